@@ -1,0 +1,10 @@
+# build/site/gnuradio/amr is the package as installed, made of links so that edits need no rebuild.
+set(AMR_SITE ${PROJECT_BINARY_DIR}/site/gnuradio/amr)
+file(MAKE_DIRECTORY ${AMR_SITE})
+file(GLOB parts ${CMAKE_CURRENT_SOURCE_DIR}/amr/*)
+list(FILTER parts EXCLUDE REGEX "/(bindings|__pycache__)$")
+list(APPEND parts ${PROJECT_SOURCE_DIR}/training)
+foreach(part ${parts})
+    get_filename_component(name ${part} NAME)
+    file(CREATE_LINK ${part} ${AMR_SITE}/${name} SYMBOLIC)
+endforeach()

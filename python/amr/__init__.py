@@ -1,0 +1,30 @@
+"""Find the signals in IQ samples and name their modulation.
+
+Names load on first use: GRC imports every block at start-up, and training hosts may lack GNU Radio.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "signal_detector": ".blocks.signal_detector",
+    "param_extract": ".blocks.param_extract",
+    "hybrid_classifier": ".blocks.hybrid_classifier",
+    "dualbranch_classifier": ".blocks.dualbranch_classifier",
+    "scanner": ".blocks.scanner",
+    "scan": ".inference.scan",
+    "load_model": ".inference.load",
+    "AmrError": ".errors",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

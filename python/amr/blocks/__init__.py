@@ -1,0 +1,1 @@
+"""GNU Radio adapters, one per file."""

@@ -1,0 +1,66 @@
+"""The `gr_amr` command.
+
+A command is a module with `add_arguments(parser)` and `run(options)`. Only the chosen one is imported, so
+`--help` does not wait for torch or GNU Radio.
+"""
+
+import argparse
+import os
+import signal
+import sys
+from importlib import import_module
+
+from ..errors import AmrError
+
+# A command is its summary, or its summary and its own commands; `train field` lives in train_field.py.
+Commands = dict[str, "str | tuple[str, Commands]"]
+COMMANDS: Commands = {
+    "demo": "synthesise a band, scan it, and print what was sent beside what was found",
+    "scan": "name the signals in a recording",
+    "live": "name signals as they arrive from a radio or a recording",
+    "generate": "write a synthetic dataset",
+    "train": (
+        "train a model",
+        {
+            "field": "train the cascade that names real signals",
+            "dualbranch": "train two students from a few labels and many unlabelled frames",
+        },
+    ),
+    "eval": "measure a model on a dataset",
+}
+
+
+def _add_commands(parser: argparse.ArgumentParser, commands: Commands, words: list[str], prefix: str = "") -> None:
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, entry in commands.items():
+        summary, nested = (entry, None) if isinstance(entry, str) else entry
+        command = choices.add_parser(name, help=summary, description=summary)
+        if words[:1] != [name]:
+            continue
+        if nested:
+            _add_commands(command, nested, words[1:], f"{prefix}{name}_")
+        else:
+            module = import_module(f".{prefix}{name}", __package__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = sys.argv[1:] if arguments is None else arguments
+    os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # GNU Radio's default, stdout, would corrupt JSON
+    parser = argparse.ArgumentParser(prog="gr_amr", description="Find radio signals and name their modulation.")
+    try:
+        _add_commands(parser, COMMANDS, words)
+        options = parser.parse_args(words)
+        options.command_line = ["gr_amr", *words]
+        options.run(options)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 128 + signal.SIGPIPE
+    except (AmrError, OSError) as error:
+        print(f"gr_amr: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0

@@ -1,0 +1,1 @@
+"""Parameter estimates from frames, in NumPy."""

@@ -1,0 +1,1 @@
+"""Running models on frames and pooling frames into verdicts."""

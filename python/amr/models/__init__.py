@@ -1,0 +1,1 @@
+"""Networks, their input features, the model file and the shipped weights."""

@@ -1,0 +1,1 @@
+"""Dataset generators and readers, training recipes and evaluation."""

@@ -1,0 +1,58 @@
+"""Writing a synthetic dataset on every core, with the same data for a seed whatever their number."""
+
+import multiprocessing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from ..errors import AmrError
+from .dataset import Dataset, write_dataset
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make one kind of dataset. A cell is one class at one SNR."""
+
+    name: str
+    labels: Sequence[str]
+    snrs: Sequence[float]
+    per_cell: int  # the default number of examples in a cell
+    per_job: int  # examples that a worker makes at a time
+    make: Callable[[str, float, int, np.random.Generator], Dataset]  # (label, SNR, examples, generator)
+
+
+def _make(recipe: Recipe, per_cell: int, seed: int, job: tuple[int, int, int]) -> Dataset:
+    first, label, snr = job
+    rng = np.random.default_rng([seed, *job])
+    return recipe.make(recipe.labels[label], recipe.snrs[snr], min(recipe.per_job, per_cell - first), rng)
+
+
+def _number_signals(parts: Iterator[Dataset]) -> Iterator[Dataset]:
+    """Each job numbers its signals from 0; make the numbers unique in the file."""
+    signals = 0
+    for part in parts:
+        if "signal" in part.columns and len(part):
+            part.columns["signal"] += signals
+            signals = part.columns["signal"].max() + 1
+        yield part
+
+
+def generate(recipe: Recipe, path: Path, per_cell: int, seed: int, workers: int) -> None:
+    if seed < 0:
+        raise AmrError(f"seed {seed} is negative; give 0 or more")
+    jobs = list(product(range(0, per_cell, recipe.per_job), range(len(recipe.labels)), range(len(recipe.snrs))))
+    # A forked copy of a process that has run GNU Radio or torch threads can deadlock.
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    try:
+        parts = _number_signals(pool.map(partial(_make, recipe, per_cell, seed), jobs))
+        shown = track(parts, f"generating {recipe.name}", total=len(jobs), console=Console(stderr=True))
+        write_dataset(path, shown, f"gr_amr generate {recipe.name} --per-cell {per_cell} --seed {seed}")
+    finally:
+        pool.shutdown(cancel_futures=True)
