@@ -6,7 +6,9 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(Gnuradio 3.10 REQUIRED COMPONENTS fft)
+include(GNUInstallDirs)
 include(GrPython)
 set(CMAKE_CXX_STANDARD 17)
 
+add_subdirectory(lib)
 add_subdirectory(python)

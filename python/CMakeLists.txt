@@ -8,3 +8,12 @@ foreach(part ${parts})
     get_filename_component(name ${part} NAME)
     file(CREATE_LINK ${part} ${AMR_SITE}/${name} SYMBOLIC)
 endforeach()
+
+find_package(pybind11 REQUIRED)
+pybind11_add_module(amr_python NO_EXTRAS amr/bindings/amr_python.cc)
+target_link_libraries(amr_python PRIVATE gnuradio-amr)
+set_target_properties(amr_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${AMR_SITE} INSTALL_RPATH ${CMAKE_INSTALL_FULL_LIBDIR})
+
+set(AMR_PACKAGE ${GR_PYTHON_DIR}/gnuradio/amr)
+install(TARGETS amr_python DESTINATION ${AMR_PACKAGE})
+install(DIRECTORY amr/ ${PROJECT_SOURCE_DIR}/training DESTINATION ${AMR_PACKAGE} REGEX "/(bindings|__pycache__)$" EXCLUDE)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <gnuradio/amr/detector.h>
+#include <gnuradio/block.h>
+
+namespace gr::amr {
+
+//! The key of the stream tag on every frame. Its value is a dictionary of frame_tag's fields.
+constexpr const char* SIGNAL_TAG = "amr_signal";
+
+//! gr::amr::detector as a block: complex samples in, tagged vectors of frame_length out.
+class AMR_API signal_detector : virtual public gr::block
+{
+public:
+    using sptr = std::shared_ptr<signal_detector>;
+    static sptr make(const detector_settings& settings);
+};
+
+} // namespace gr::amr

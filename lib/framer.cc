@@ -1,0 +1,188 @@
+#include "framer.h"
+
+#include "resampler.h"
+
+#include <gnuradio/blocks/rotator.h>
+
+#include <utility>
+
+namespace gr::amr {
+namespace {
+
+constexpr double FIRST_FRAMES = 8;    // of a signal, cut as soon as they exist
+constexpr double LONGEST_WAIT_S = 10; // for a narrow signal to fill a frame
+constexpr double NARROWEST = 1e-4;    // of the sample rate; a carrier is given this bandwidth
+constexpr double QUIET_FRAME = 0.1;   // of the loudest frame's energy
+constexpr int FEWEST_SAMPLES = 16;
+constexpr double WIDE = 0.5, FAINT_DB = 4; // for frame_tag::background
+
+} // namespace
+
+framer::framer(const spectrogram& past, const series& noise, const detector_settings& settings, std::deque<frame>& frames)
+    : d_past(past), d_noise(noise), d_settings(settings), d_frames(frames)
+{
+}
+
+double framer::rows_per_frame(const track& signal) const
+{
+    // The spectrogram cannot resolve a narrow band, so the last close measurement is better there.
+    const double width = signal.fine_width && signal.band.width() < 16 ? signal.fine_width : signal.band.width();
+    return 2 * d_settings.frame_length / (OVERSAMPLING * width);
+}
+
+void framer::serve(track& signal, const std::list<track>& neighbours, bool ended)
+{
+    if (signal.is_product)
+        return;
+    const int64_t now = d_past.rows().end;
+    const double rows_per_second = d_settings.sample_rate / d_past.hop();
+    const double earned = signal.credited_row ? (now - signal.credited_row) / rows_per_second * d_settings.frames_per_second
+                                              : FIRST_FRAMES;
+    signal.frame_credit = std::min(FIRST_FRAMES, signal.frame_credit + earned);
+    signal.credited_row = now;
+
+    const size_t before = d_frames.size();
+    if (!signal.unframed.empty()) {
+        const int64_t waited = now - signal.unframed.begin;
+        const bool urgent = ended || waited > std::min(0.85 * d_past.capacity(), LONGEST_WAIT_S * rows_per_second);
+        // A signal's first moments may show only a part of it.
+        const bool known = signal.sightings > 1 || waited >= 192;
+        if (signal.frame_credit >= 1 && (urgent || (known && waited >= rows_per_frame(signal))))
+            cut(signal, neighbours, urgent);
+    }
+    if (!signal.reported)
+        return;
+    if (ended && d_frames.size() == before) // an empty frame carries the news
+        d_frames.push_back({ {}, samples(d_settings.frame_length) });
+    if (d_frames.size() > before)
+        describe(signal);
+    for (size_t i = before; i < d_frames.size(); i++) {
+        signal.tag.length = d_frames[i].tag.length;
+        signal.tag.last = ended && i + 1 == d_frames.size();
+        d_frames[i].tag = signal.tag;
+    }
+}
+
+range framer::loudest_rows(const track& signal, int64_t count) const
+{
+    const range rows = signal.unframed & d_past.rows();
+    if (rows.size() <= count)
+        return rows;
+    const series level = d_past.envelope(rows, signal.band.bins() & d_past.all_bins());
+    double total = sum(level, { 0, count }), best = total;
+    int64_t first = 0;
+    for (int64_t i = count; i < rows.size(); i++) {
+        total += level[i] - level[i - count];
+        if (total > 1.2 * best) // among equals the earliest, which holds the signal's start
+            best = total, first = i - count + 1;
+    }
+    return range{ first, first + count }.shifted(rows.begin);
+}
+
+range framer::passband(const track& signal, range rows, const std::list<track>& neighbours) const
+{
+    const range own = signal.band.bins();
+    range bins = own.widened(own.size() / 4 + 1) & d_past.all_bins();
+    for (const track& other : neighbours) {
+        if (&other == &signal || other.is_product || (other.rows & rows).empty() || other.band.bins().gap(own) < -1)
+            continue;
+        if (other.band.centre < signal.band.centre)
+            bins.begin = std::max(bins.begin, std::min(own.begin, (other.band.bins().end + 1 + own.begin) / 2));
+        else
+            bins.end = std::min(bins.end, std::max(own.end, (other.band.bins().begin + own.end) / 2));
+    }
+    return bins;
+}
+
+void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
+{
+    const range chosen = loudest_rows(signal, std::ceil(std::floor(signal.frame_credit) * rows_per_frame(signal) * 1.1));
+    const range rows = chosen.widened(1) & d_past.rows(), bins = passband(signal, rows, neighbours);
+    const range unframed = std::exchange(signal.unframed, {});
+    if (rows.size() < 2)
+        return;
+    channel band = d_past.extract(rows, bins, d_past.channel_size(bins));
+    const double bins_per_cycle = band.size, samples_per_value = d_past.bins() / bins_per_cycle;
+    const int64_t first_sample = rows.begin * d_past.hop();
+    band.values.resize(std::min<size_t>(band.values.size(), (d_past.sample_count() - first_sample) / samples_per_value));
+    if (band.values.size() < FEWEST_SAMPLES)
+        return;
+    if (d_past.offset() != 0.f && bins.holds(d_past.hop()) && is_carrier_of(d_past.offset(), band, d_past.hop()))
+        restore_offset(d_past.offset(), band, d_past.hop());
+
+    const measurement found = measure(d_past.ffts(), band.values, mean(d_noise, bins) / samples_per_value,
+                                      bins.size() / bins_per_cycle, NARROWEST * samples_per_value);
+    if (found.snr < from_db(d_settings.threshold_db))
+        return;
+    signal.fine_width = found.width * bins_per_cycle;
+    if (!urgent && signal.band.width() < 16 && d_past.rows().end - unframed.begin < 0.8 * rows_per_frame(signal)) {
+        signal.unframed = unframed; // narrower than it looked: wait for more
+        return;
+    }
+    const double bin_hz = d_settings.sample_rate / d_past.bins(), bandwidth = signal.fine_width * bin_hz;
+    if (bandwidth < d_settings.min_bandwidth || (d_settings.max_bandwidth && bandwidth > d_settings.max_bandwidth))
+        return;
+
+    if (!signal.reported) {
+        signal.reported = true;
+        signal.tag.signal_id = d_signals++;
+    }
+    if (chosen.begin == signal.rows.begin)
+        signal.first_sample = first_sample + found.on.begin * samples_per_value;
+    if (chosen.end == signal.rows.end)
+        signal.last_sample = first_sample + found.on.end * samples_per_value;
+    const double before = signal.frames_cut;
+    add_frames(signal, band, found);
+    const double weight = 1 - before / signal.frames_cut;
+    const double frequency = (band.centre_bin - d_past.hop() + found.centre * bins_per_cycle) * bin_hz;
+    signal.tag.frequency += weight * (d_settings.center_freq + frequency - signal.tag.frequency);
+    signal.tag.bandwidth += weight * (bandwidth - signal.tag.bandwidth);
+    signal.tag.frame_rate = OVERSAMPLING * bandwidth;
+}
+
+void framer::add_frames(track& signal, channel& band, const measurement& found)
+{
+    blocks::rotator mixer;
+    mixer.set_phase_incr(std::polar(1.f, float(-2 * M_PI * found.centre)));
+    mixer.rotateN(band.values.data(), band.values.data(), band.values.size());
+    const double step = 1 / (OVERSAMPLING * found.width), span = d_settings.frame_length * step;
+    const resampler source(band.values, step);
+    const series power = power_of(band.values);
+
+    // Whole frames, spread so that the last ends with the signal; they may overlap a little.
+    const int count = std::clamp<int>(found.on.size() / span + 0.6, 1, signal.frame_credit);
+    const double stride = count > 1 ? std::min(span, (found.on.size() - span) / (count - 1)) : 0;
+    series energies;
+    for (int i = 0; i < count; i++)
+        energies.push_back(sum(power, range{ 0, int64_t(span) + 1 }.shifted(found.on.begin + i * stride) & found.on));
+    for (int i = 0; i < count; i++) {
+        if (energies[i] < QUIET_FRAME * peak(energies))
+            continue;
+        frame& cut = d_frames.emplace_back(frame{ {}, samples(d_settings.frame_length) });
+        cut.tag.length = std::clamp<int64_t>(found.on.size() / step, 1, d_settings.frame_length);
+        source.read(found.on.begin + i * stride, cut.tag.length, cut.samples.data());
+        const float scale = 1 / std::sqrt(mean(power_of(cut.samples), { 0, cut.tag.length }) + 1e-36);
+        for (gr_complex& value : cut.samples)
+            value *= scale;
+        signal.frame_credit--;
+        signal.frames_cut += double(cut.tag.length) / d_settings.frame_length;
+    }
+}
+
+void framer::describe(track& signal) const
+{
+    // An edge measured from samples is exact; one that lies outside the rows that were cut is good to a row.
+    const double hop = d_past.hop(), rate = d_settings.sample_rate;
+    const auto edge = [&](double exact, double coarse) { return exact >= 0 && std::abs(exact - coarse) < 4 * hop ? exact : coarse; };
+    const double first = edge(signal.first_sample, signal.rows.begin <= 1 ? 0 : (signal.rows.begin - 0.5) * hop);
+    const double last = edge(signal.last_sample, std::min<double>((signal.rows.end - 0.5) * hop, d_past.sample_count()));
+    frame_tag& tag = signal.tag;
+    tag.start = first / rate;
+    tag.duration = std::max(1.0, last - first) / rate;
+    tag.power_db = to_db(signal.energy / d_past.bins() * hop / (tag.duration * rate));
+    tag.snr_db = tag.power_db - to_db(mean(d_noise, signal.band.bins()) * tag.bandwidth / rate);
+    const bool around_dc = std::abs(tag.frequency - d_settings.center_freq) < tag.bandwidth / 4;
+    tag.background = tag.bandwidth > WIDE * rate || tag.snr_db < FAINT_DB || (around_dc && signal.rows.begin <= 1);
+}
+
+} // namespace gr::amr

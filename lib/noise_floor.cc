@@ -1,0 +1,134 @@
+#include "noise_floor.h"
+
+namespace gr::amr {
+namespace {
+
+constexpr int CELL_BINS = 4;
+constexpr size_t HISTORY = 32;
+constexpr double QUIET_SHARE = 0.25, QUIET_DEVIATIONS = 0.674; // that quantile of a normal distribution
+constexpr double BUMP_DB = 2.5;   // lower bumps are ripple in the floor
+constexpr double DESCENT_DB = 1;  // over an eighth of a bump's width: steeper than a floor falls
+constexpr int SMOOTHING_CELLS = 4; // on each side
+
+template <class Pick>
+series sliding(const series& values, int reach, Pick pick)
+{
+    series result(values.size());
+    for (int64_t i = 0; i < int64_t(values.size()); i++) {
+        const range part = range{ i, i + 1 }.widened(reach) & whole(values);
+        result[i] = pick(values.begin() + part.begin, values.begin() + part.end);
+    }
+    return result;
+}
+
+series median_filtered(const series& values, int reach)
+{
+    return sliding(values, reach, [](auto first, auto last) { return quantile(series(first, last), 0.5); });
+}
+
+//! The highest that a flat ruler of `width` cells reaches when pushed up from below.
+series opened(const series& level, int width)
+{
+    series result(level.size(), -INFINITY);
+    for (size_t first = 0; first + width <= level.size(); first++) {
+        float lowest = level[first];
+        for (int i = 0; i < width; i++)
+            lowest = std::min(lowest, level[first + i]);
+        for (int i = 0; i < width; i++)
+            result[first + i] = std::max(result[first + i], lowest);
+    }
+    return result;
+}
+
+//! Cells that stand out of `level`, with their skirts.
+std::vector<bool> bumps(const series& level, double deviation_db)
+{
+    const int cells = level.size(), lag = cells / 8;
+    // Notches, such as a DC blocker's, would hold the ruler down.
+    series shape = median_filtered(level, 1), steps;
+    for (int i = lag; i < cells; i++)
+        steps.push_back(shape[i] - shape[i - lag]);
+    const float slope = quantile(steps, 0.5) / lag;
+    const int width = noise_floor::WIDEST_BUMP * cells;
+    series tilted(cells);
+    for (int i = 0; i < cells; i++)
+        tilted[i] = shape[i] - slope * i;
+    const series flat_base = opened(shape, width), tilted_base = opened(tilted, width);
+    const auto stands_out = [&](int i) {
+        return level[i] > std::max(flat_base[i], tilted_base[i] + slope * i) + BUMP_DB + 2 * deviation_db;
+    };
+
+    std::vector<bool> raised(cells);
+    for (int first = 0, last; first < cells; first = last + 1) {
+        for (last = first; last < cells && stands_out(last);)
+            last++;
+        if (last == first)
+            continue;
+        const int step = std::max(1, (last - first) / 8);
+        int low = std::max(0, first - 1), high = std::min(cells - 1, last);
+        while (low > 0 && shape[std::max(0, low - step)] < shape[low] - DESCENT_DB && first - low < last - first + 1)
+            low--;
+        while (high < cells - 1 && shape[std::min(cells - 1, high + step)] < shape[high] - DESCENT_DB &&
+               high - last < last - first)
+            high++;
+        // The cells where the descent ends anchor the bridge, unless the band ends on the bump itself.
+        std::fill(raised.begin() + (first ? low + 1 : 0), raised.begin() + (last < cells ? high : cells), true);
+    }
+    return raised;
+}
+
+} // namespace
+
+void noise_floor::add(const series& spectrum, int rows)
+{
+    if (d_history.empty())
+        d_rows = rows;
+    series& cells = d_history.emplace_back(spectrum.size() / CELL_BINS);
+    for (int64_t i = 0; i < int64_t(cells.size()); i++)
+        cells[i] = mean(spectrum, { i * CELL_BINS, (i + 1) * CELL_BINS });
+    if (d_history.size() > HISTORY)
+        d_history.pop_front();
+}
+
+series noise_floor::steady_level_db(double& deviation_db) const
+{
+    const double looks = looks_in(d_rows, CELL_BINS);
+    // The Wilson-Hilferty quantile of a gamma distribution.
+    const double bias = std::pow(1 - 1 / (9 * looks) - QUIET_DEVIATIONS / (3 * std::sqrt(looks)), 3);
+    deviation_db = 4.34 * 1.4 / std::sqrt(looks * d_history.size());
+    series level(d_history[0].size()), past(d_history.size());
+    for (size_t cell = 0; cell < level.size(); cell++) {
+        for (size_t age = 0; age < past.size(); age++)
+            past[age] = d_history[age][cell];
+        level[cell] = to_db(quantile(past, QUIET_SHARE) / bias);
+    }
+    return level;
+}
+
+series noise_floor::estimate() const
+{
+    double deviation_db;
+    const series level = steady_level_db(deviation_db);
+    const std::vector<bool> raised = bumps(level, deviation_db);
+    series places, quiet;
+    for (size_t cell = 0; cell < level.size(); cell++) {
+        if (!raised[cell]) {
+            places.push_back((cell + 0.5) * CELL_BINS - 0.5);
+            quiet.push_back(level[cell]);
+        }
+    }
+    series floor(level.size() * CELL_BINS, from_db(quantile(level, 0)));
+    if (quiet.empty())
+        return floor;
+    quiet = median_filtered(quiet, SMOOTHING_CELLS * std::max(1, int(2 * deviation_db)));
+    for (size_t bin = 0, next = 0; bin < floor.size(); bin++) {
+        while (next + 1 < places.size() && places[next] < bin)
+            next++;
+        const size_t last = next ? next - 1 : 0;
+        const float along = std::clamp((bin - places[last]) / std::max(1.f, places[next] - places[last]), 0.f, 1.f);
+        floor[bin] = std::exp((quiet[last] + along * (quiet[next] - quiet[last])) * float(M_LN10 / 10));
+    }
+    return floor;
+}
+
+} // namespace gr::amr

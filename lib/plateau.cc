@@ -1,0 +1,140 @@
+#include "plateau.h"
+
+#include "noise_floor.h"
+
+namespace gr::amr {
+namespace {
+
+constexpr double ASSUMED_SNR = 10;      // of a signal that leaves no noise to measure
+constexpr double WIDEST_UNTESTED = 0.6; // of the band; receivers' passbands are wider
+constexpr int RETEST_WINDOWS = 16;
+constexpr int TESTED_SAMPLES = 1 << 16;
+constexpr double LINE_EVIDENCE = 28; // nats
+constexpr double LINE_DEPTH = 0.012; // weaker lines come from converters and resamplers
+constexpr int SHORTEST_SYMBOL = 24;  // samples; shorter correlations come from filters
+
+//! Whether `feature` has a spectral line farther than `slowest` cycles a sample from zero.
+bool has_line(transforms& ffts, samples feature, int size, double slowest)
+{
+    const gr_complex average = std::accumulate(feature.begin(), feature.end(), gr_complex()) / float(feature.size());
+    for (gr_complex& value : feature)
+        value -= average;
+    const series power = ffts.spectrum(feature, size), around = smoothed(power, 129);
+    const double looks = std::max(1.0, 1.8 * feature.size() / size - 1);
+    for (int bin = 0; bin < size; bin++) {
+        if (std::abs(bin - size / 2) <= slowest * size + 2 || power[bin] < 2 * around[bin])
+            continue;
+        const double ratio = power[bin] / std::max(around[bin] - 1.5 * power[bin] / 129, 1e-9 * power[bin]);
+        if (looks * (ratio - 1 - std::log(ratio)) > LINE_EVIDENCE && 1.5 * power[bin] / size > LINE_DEPTH * LINE_DEPTH)
+            return true;
+    }
+    return false;
+}
+
+//! The lag of the strongest echo, which is the symbol length where there is a cyclic prefix.
+int strongest_lag(transforms& ffts, const samples& values, int size)
+{
+    const series power = ffts.spectrum(values, size), shape = smoothed(power, size / SHORTEST_SYMBOL);
+    const float faintest = 0.1 * peak(shape);
+    auto& transform = ffts[size];
+    for (int bin = 0; bin < size; bin++)
+        transform.get_inbuf()[bin] = (power[bin] - shape[bin]) / std::max(shape[bin], faintest);
+    transform.execute();
+    const series echo = power_of(samples(transform.get_outbuf(), transform.get_outbuf() + size / 2 + 1));
+    return peak_index(echo, { SHORTEST_SYMBOL, size / 2 + 1 });
+}
+
+//! The usual E|x|⁴ ÷ (E|x|²)² of short pieces: 2 for Gaussian noise, whatever its gain does and despite clicks.
+double usual_kurtosis(const series& power)
+{
+    constexpr int PIECE = 1024;
+    series kurtosis;
+    for (size_t first = 0; first + PIECE <= power.size(); first += PIECE) {
+        const float* piece = &power[first];
+        const double total = std::accumulate(piece, piece + PIECE, 1e-30);
+        kurtosis.push_back(PIECE * std::inner_product(piece, piece + PIECE, piece, 0.0) / (total * total));
+    }
+    return quantile(kurtosis, 0.5);
+}
+
+bool is_modulated(transforms& ffts, samples values)
+{
+    const double level = mean(power_of(values));
+    if (values.size() < 4096 || !(level > 0))
+        return false;
+    for (gr_complex& value : values)
+        value /= std::sqrt(level);
+    const double kurtosis = usual_kurtosis(power_of(values));
+    if (kurtosis < 1.75 || kurtosis > 2.4)
+        return true;
+
+    const int size = std::min(plateau_finder::LARGEST_FFT, power_of_two_from(values.size() / 2));
+    const int lag = strongest_lag(ffts, values, size);
+    samples envelope(values.size()), square(values.size()), fourth(values.size()), echo(values.size() - lag);
+    for (size_t i = 0; i < values.size(); i++) {
+        envelope[i] = std::norm(values[i]);
+        square[i] = values[i] * values[i];
+        fourth[i] = square[i] * square[i] / (envelope[i] + 1e-9f);
+        if (i < echo.size())
+            echo[i] = values[i + lag] * std::conj(values[i]);
+    }
+    // Hum and gain control move the envelope slowly.
+    return has_line(ffts, envelope, size, 0.02) || has_line(ffts, echo, size, 0.25 / lag) ||
+           has_line(ffts, square, size, 0) || has_line(ffts, fourth, size, 0);
+}
+
+range above(const series& floor, int64_t from, double level)
+{
+    range bins{ from, from + 1 };
+    while (bins.begin > 0 && floor[bins.begin - 1] > level)
+        bins.begin--;
+    while (bins.end < int64_t(floor.size()) && floor[bins.end] > level)
+        bins.end++;
+    return bins;
+}
+
+} // namespace
+
+std::optional<plateau> plateau_finder::find(
+    const spectrogram& past, range rows, const series& floor, const series& spectrum, const series& loudest)
+{
+    const int bins = past.bins();
+    const series broad = smoothed(floor, bins * noise_floor::WIDEST_BUMP * 0.8), shape = smoothed(floor, bins / 32);
+    const int64_t summit = peak_index(broad, whole(broad));
+    const double level = broad[summit];
+    const range top = above(shape, summit, level / 2);
+
+    const range shoulders = top.widened(top.size() / 5) & range{ bins / 32, bins - bins / 32 };
+    series beside(floor.begin(), floor.begin() + shoulders.begin);
+    beside.insert(beside.end(), floor.begin() + shoulders.end, floor.end());
+    const float flank = quantile(beside, 0.4);
+    const bool has_flanks = flank < level / 2;
+    const plateau found{ has_flanks ? above(shape, summit, std::max(1.3 * flank, level / 300)) : past.all_bins(),
+                         has_flanks ? flank : float(level / (1 + ASSUMED_SNR)) };
+
+    // What stands on the plateau must not pass for its modulation.
+    series gains(bins);
+    double standing = 0;
+    for (int64_t bin = found.bins.begin; bin < found.bins.end; bin++) {
+        const bool clear = spectrum[bin] < 2 * floor[bin] + 8 * floor[bin] / std::sqrt(rows.size());
+        gains[bin] = clear && loudest[bin] < 3 * floor[bin] + 200 * floor[bin] / rows.size();
+        standing += gains[bin] ? 0 : spectrum[bin] - floor[bin];
+    }
+    const double own = sum(floor, found.bins);
+    if (standing > 1.5 * own || sum(gains, top) < top.size() / 2)
+        return {};
+    const bool has_two_edges = top.begin > 0 && top.end < bins && level > 2.5 * flank &&
+                               above(shape, summit, level / 2.5).size() < 1.25 * top.size();
+    if (has_two_edges && top.size() < WIDEST_UNTESTED * bins && standing < own / 8)
+        return found;
+
+    const bool same = disparity(level, d_level) < 1.5 && (found.bins & d_bins).size() > 0.8 * (found.bins | d_bins).size();
+    if (!same || ++d_age >= RETEST_WINDOWS) {
+        const range latest = rows & range{ rows.end - TESTED_SAMPLES / past.hop() - 1, rows.end };
+        d_modulated = is_modulated(past.ffts(), past.extract(latest, found.bins, bins, &gains).values);
+        d_bins = found.bins, d_level = level, d_age = 0;
+    }
+    return d_modulated ? std::optional(found) : std::nullopt;
+}
+
+} // namespace gr::amr

@@ -1,0 +1,34 @@
+// Signals so wide and steady that the noise floor has settled on top of them.
+#pragma once
+
+#include "spectrogram.h"
+
+#include <optional>
+
+namespace gr::amr {
+
+struct plateau {
+    range bins;
+    float noise; //!< the floor beside it, or an assumed one where it fills the band
+};
+
+//! Tells a wide signal from the receiver's own passband by what Gaussian noise lacks.
+class plateau_finder
+{
+public:
+    static constexpr int LARGEST_FFT = 16384; //!< finds OFDM symbols of up to half as many samples
+
+    //! The highest stretch of `floor`, if it is a signal. `spectrum` and `loudest` are the mean and the
+    //! highest short-term power of each bin over `rows`.
+    std::optional<plateau>
+    find(const spectrogram& past, range rows, const series& floor, const series& spectrum, const series& loudest);
+
+private:
+    // The last test, which stands while the floor keeps its shape.
+    range d_bins;
+    double d_level = 0;
+    int d_age = 0;
+    bool d_modulated = false;
+};
+
+} // namespace gr::amr

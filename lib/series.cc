@@ -1,0 +1,114 @@
+#include "series.h"
+
+#include <volk/volk.h>
+
+namespace gr::amr {
+namespace {
+
+constexpr int LINE_REACH = 2;            // bins on each side that a Hann window spreads a line over
+constexpr double FAINTEST_SIDEBANDS = 1e-3; // relative to their carrier; above the window's leakage
+constexpr double WIDEST_SKIRTS = 3;
+
+//! The fractional index below which `share` of the running total lies.
+double crossing(const std::vector<double>& total, double share)
+{
+    const double wanted = share * total.back();
+    const auto above = std::upper_bound(total.begin(), total.end() - 1, wanted);
+    return (above - total.begin()) - 1.5 + (wanted - above[-1]) / std::max(above[0] - above[-1], 1e-300);
+}
+
+} // namespace
+
+float quantile(series values, double share)
+{
+    const auto chosen = values.begin() + std::lround(share * (values.size() - 1));
+    std::nth_element(values.begin(), chosen, values.end());
+    return *chosen;
+}
+
+series smoothed(const series& values, int width)
+{
+    if (width <= 1)
+        return values;
+    std::vector<double> total(values.size() + 1);
+    for (size_t i = 0; i < values.size(); i++)
+        total[i + 1] = total[i] + values[i];
+    series result(values.size());
+    for (int64_t i = 0; i < int64_t(values.size()); i++) {
+        const range part = range{ i - width / 2, i - width / 2 + width } & whole(values);
+        result[i] = (total[part.end] - total[part.begin]) / part.size();
+    }
+    return result;
+}
+
+series power_of(const samples& values)
+{
+    series power(values.size());
+    volk_32fc_magnitude_squared_32f(power.data(), values.data(), values.size());
+    return power;
+}
+
+std::vector<range> runs_above_noise(const series& ratio, double looks, double contrast, double evidence)
+{
+    // The log-likelihood ratio of gamma-distributed powers, in units of the ratio.
+    const double slope = 1 - 1 / contrast;
+    const float even = std::log(contrast) / slope, cost = evidence / (looks * slope);
+    std::vector<range> runs;
+    range run;
+    float score = 0, best = 0;
+    const auto close = [&](int64_t next) {
+        if (best >= cost)
+            runs.push_back(run);
+        run = { next, next };
+        score = best = 0;
+    };
+    for (int64_t i = 0; i < int64_t(ratio.size()); i++) {
+        score += ratio[i] - even;
+        if (score > best) {
+            best = score = std::min(score, 2 * cost); // more would only lose precision
+            best = std::nextafter(best, 0.f);
+            run.end = i + 1;
+        } else if (score <= 0 || score < best - cost) {
+            close(i + 1);
+        }
+    }
+    close(0);
+    return runs;
+}
+
+occupancy occupied(const series& excess, range part)
+{
+    series power(excess.begin() + part.begin, excess.begin() + part.end);
+    for (float& value : power)
+        value = std::max(value, 0.f);
+    const int64_t top = peak_index(power, whole(power));
+    const range line = range{ top, top + 1 }.widened(LINE_REACH) & whole(power);
+    const double carrier = sum(power, line), sidebands = sum(power, whole(power)) - carrier;
+    if (carrier <= 0)
+        return { part.begin - 0.5, part.end - 0.5, part.middle(), false };
+
+    occupancy result;
+    result.has_carrier = carrier > sidebands;
+    double moment = 0;
+    for (int64_t i = line.begin; i < line.end; i++) {
+        moment += double(i) * power[i];
+        if (result.has_carrier && sidebands > FAINTEST_SIDEBANDS * carrier)
+            power[i] *= sidebands / carrier;
+    }
+    std::vector<double> total(power.size() + 1);
+    for (size_t i = 0; i < power.size(); i++)
+        total[i + 1] = total[i] + power[i];
+    const double low = crossing(total, 0.05), high = crossing(total, 0.95);
+    const double reach = (high - low) * (WIDEST_SKIRTS - 1) / 2;
+    result.low = part.begin + std::max(crossing(total, 0.005), low - reach);
+    result.high = part.begin + std::min(crossing(total, 0.995), high + reach);
+    result.centre = (result.low + result.high) / 2;
+    // One tone of an FSK signal, or a spur on the flank, can dominate too; a carrier sits near the middle.
+    const double carrier_at = part.begin + moment / carrier;
+    result.has_carrier = result.has_carrier && std::abs(carrier_at - result.centre) < result.width() / 5;
+    if (result.has_carrier)
+        result.centre = carrier_at;
+    return result;
+}
+
+} // namespace gr::amr

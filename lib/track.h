@@ -1,0 +1,42 @@
+// One signal, as far as it has been seen.
+#pragma once
+
+#include "boxes.h"
+
+#include <gnuradio/amr/detector.h>
+
+namespace gr::amr {
+
+struct track {
+    track(const box& found, int bins);
+
+    //! Takes in another sighting, or another part, of the same signal.
+    void absorb(const track& other);
+
+    //! Lets older sightings count for less, so that the band follows a drifting signal.
+    void fade();
+
+    range rows;        //!< from first to latest sighting
+    range unframed;    //!< the rows since frames were last cut
+    range extent;      //!< the bins of all sightings, skirts included
+    series spectrum;   //!< recent energy above the noise in every bin
+    occupancy band;    //!< of `spectrum`
+    double energy = 0; //!< power summed over bins and rows
+    double power = 0;  //!< summed over bins, in recent rows that held the signal
+    bool is_plateau = false;
+    bool is_product = false; //!< of another signal: followed, but never reported
+    int sightings = 1;       //!< windows in which it was seen
+
+    // Kept by the framer.
+    bool reported = false;
+    frame_tag tag;
+    double frames_cut = 0, frame_credit = 0;
+    int64_t credited_row = 0;
+    double fine_width = 0; //!< bins, from the last close measurement
+    double first_sample = -1, last_sample = -1;
+
+private:
+    double d_recent_rows;
+};
+
+} // namespace gr::amr

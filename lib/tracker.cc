@@ -1,0 +1,192 @@
+#include "tracker.h"
+
+#include <set>
+
+namespace gr::amr {
+namespace {
+
+constexpr double PAUSE_SYMBOLS = 300; // of silence within one signal, in units of 1 / bandwidth
+constexpr double LONGEST_PAUSE_S = 2, SPEECH_PAUSE_S = 1, SPEECH_BANDWIDTH_HZ = 4000, SYLLABLE_S = 0.06;
+constexpr double LIKE_POWER = 4, LIKE_WIDTH = 2.5; // as ratios
+constexpr double PART_POWER = 30;                  // weaker than this, a patch is a sideband at most
+constexpr int SETTLED_SIGHTINGS = 4;               // after these, two signals are taken to be unrelated
+constexpr size_t MOST_LINES = 24;
+constexpr size_t MOST_SOURCES = 8; // only the strongest signals are suspected of making far products
+
+bool gone(const track* signal) { return signal->rows.empty(); }
+
+//! Only a signal that has not been reported can still turn out to be part of another.
+bool in_question(const track& a, const track& b)
+{
+    return !gone(&a) && !gone(&b) && !(a.reported && b.reported) && std::min(a.sightings, b.sightings) <= SETTLED_SIGHTINGS;
+}
+
+} // namespace
+
+tracker::tracker(const spectrogram& past, const series& floor, const series& noise, double sample_rate)
+    : d_past(past),
+      d_floor(floor),
+      d_kinship(past, noise),
+      d_rows_per_second(sample_rate / past.hop()),
+      d_bin_hz(sample_rate / past.bins())
+{
+}
+
+double tracker::patience(const track& signal) const
+{
+    const double width = signal.fine_width ? signal.fine_width : signal.band.width();
+    double seconds = std::min(PAUSE_SYMBOLS / (width * d_bin_hz), LONGEST_PAUSE_S);
+    seconds = std::max(seconds, std::min(0.5 * signal.rows.size() / d_rows_per_second, SPEECH_PAUSE_S));
+    if (width * d_bin_hz < SPEECH_BANDWIDTH_HZ + 2 * d_bin_hz && signal.rows.size() > SYLLABLE_S * d_rows_per_second)
+        seconds = std::max(seconds, SPEECH_PAUSE_S);
+    return std::max(seconds * d_rows_per_second, 3.0);
+}
+
+//! How well a sighting continues a signal, or 0 if it does not.
+double tracker::likeness(const track& signal, const track& sighting) const
+{
+    const range a = signal.band.bins(), b = sighting.band.bins();
+    const int64_t pause = signal.rows.gap(sighting.rows);
+    if (a.gap(b) > 0 || pause > std::max(patience(signal), patience(sighting)))
+        return 0;
+    const double overlap = (a & b).size(), powers = disparity(signal.power, sighting.power);
+    const double widths = disparity(signal.band.width(), sighting.band.width());
+    const bool same_band = widths < LIKE_WIDTH && overlap > 0.6 * std::min(a.size(), b.size());
+    // A sweep or a drifting carrier goes on from where it was.
+    const bool moved = std::abs(pause) <= 2 && sighting.rows.begin > signal.rows.begin && powers < 1.6;
+    const bool nested = overlap > 0.6 * std::min(a.size(), b.size()) && powers < LIKE_POWER;
+    // A product that outgrows its level is a signal of its own.
+    if (!(same_band || nested || moved) || (signal.is_product && powers > 10))
+        return 0;
+    return (overlap + 1) / (a | b).size() / std::sqrt(powers);
+}
+
+bool tracker::lies_under(const track& weak, const track& main) const
+{
+    const range bins = weak.band.bins() & d_past.all_bins();
+    if (!main.band.bins().holds(weak.band.centre) || (weak.rows & main.rows.widened(2)).size() < 0.8 * weak.rows.size())
+        return false;
+    if (main.is_plateau) // fading ripples a plateau, but what stands far above it is another signal
+        return weak.power < 10 * sum(d_floor, bins) || weak.band.width() > main.band.width() / 4;
+    return weak.energy < main.energy;
+}
+
+void tracker::update(const std::vector<box>& boxes)
+{
+    std::vector<track> sightings;
+    for (const box& found : boxes)
+        sightings.emplace_back(found, d_past.bins());
+    std::stable_sort(sightings.begin(), sightings.end(), [](const track& a, const track& b) { return a.energy > b.energy; });
+
+    std::set<const track*> seen;
+    for (track& sighting : sightings) {
+        track* best = nullptr;
+        double best_likeness = 0;
+        for (track& signal : d_tracks) {
+            if (const double found = likeness(signal, sighting); found > best_likeness)
+                best = &signal, best_likeness = found;
+        }
+        if (!best) {
+            seen.insert(&d_tracks.emplace_back(std::move(sighting)));
+            continue;
+        }
+        if (seen.insert(best).second)
+            best->fade(), best->sightings++;
+        best->absorb(sighting);
+    }
+
+    std::vector<track*> active;
+    double total_power = 0;
+    for (track& signal : d_tracks) {
+        if (seen.count(&signal) || !signal.reported)
+            active.push_back(&signal), total_power += signal.power;
+    }
+    std::stable_sort(active.begin(), active.end(), [](track* a, track* b) { return a->energy > b->energy; });
+    for (size_t rank = 0; rank < active.size(); rank++) {
+        track& main = *active[rank];
+        if (gone(&main) || main.is_product)
+            continue;
+        std::vector<track*> others;
+        std::copy_if(active.begin() + rank + 1, active.end(), std::back_inserter(others), [&](track* other) {
+            return !other->is_product && in_question(main, *other) && other->rows.gap(main.rows) <= patience(main) &&
+                   (seen.count(other) || seen.count(&main)) &&
+                   (rank < MOST_SOURCES || std::abs(other->band.centre - main.band.centre) < 50 * main.band.width());
+        });
+        std::stable_sort(others.begin(), others.end(), [&](track* a, track* b) {
+            return std::abs(a->band.centre - main.band.centre) < std::abs(b->band.centre - main.band.centre);
+        });
+        join_parts(main, others);
+        join_lines(main, others);
+        join_products(main, others, main.power > 0.5 * total_power);
+    }
+    d_tracks.remove_if([](const track& signal) { return gone(&signal); });
+}
+
+void tracker::merge(track& main, track& part)
+{
+    if (part.reported) // the identity that is already known lives on
+        std::swap(main, part);
+    main.absorb(part);
+    part.rows = {};
+}
+
+void tracker::join_parts(track& main, const std::vector<track*>& others)
+{
+    int refusals[2] = {}; // below and above; parts are next to each other
+    for (track* other : others) {
+        if (!in_question(main, *other))
+            continue;
+        int& refused = refusals[other->band.centre > main.band.centre];
+        if (likeness(main, *other) > 0 || lies_under(*other, main)) {
+            merge(main, *other);
+        } else if (refused < 1 && !main.is_plateau && other->energy * PART_POWER > main.energy &&
+                   other->rows.gap(main.rows) < 0) {
+            if (d_kinship.are_parts(main, *other))
+                merge(main, *other);
+            else
+                refused++;
+        }
+    }
+}
+
+void tracker::join_lines(track& main, const std::vector<track*>& others)
+{
+    std::vector<track*> lines{ &main };
+    size_t accepted = 1;
+    for (track* other : others) {
+        if (lines.size() > MOST_LINES)
+            break;
+        if (!in_question(main, *other) || other->reported || other->energy * PART_POWER < main.energy ||
+            (other->rows & main.rows).size() < 0.7 * other->rows.size() || disparity(other->band.width(), main.band.width()) > 6)
+            continue;
+        lines.push_back(other);
+        // Signals with spectra of their own are paired by their envelopes; only lines need the whole set.
+        if (lines.size() > 4 && other->band.width() > 12)
+            break;
+        if (d_kinship.have_constant_envelope(lines))
+            accepted = lines.size();
+        else if (accepted > 1)
+            break;
+    }
+    for (size_t i = 1; i < accepted; i++)
+        merge(main, *lines[i]);
+}
+
+void tracker::join_products(track& main, const std::vector<track*>& others, bool dominates)
+{
+    // Judge all sidebands before joining any, since each one moves the band's centre.
+    std::vector<track*> sidebands;
+    for (track* other : others) {
+        if (!in_question(main, *other) || other->reported || main.is_plateau)
+            continue;
+        const bool harmonic = dominates && d_kinship.is_harmonic(*other, main);
+        if (lies_under(*other, main) || (!harmonic && d_kinship.is_sideband(*other, main)))
+            sidebands.push_back(other);
+        else
+            other->is_product = harmonic || d_kinship.follows(*other, main);
+    }
+    for (track* sideband : sidebands)
+        merge(main, *sideband);
+}
+
+} // namespace gr::amr

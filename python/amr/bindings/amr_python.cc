@@ -1,0 +1,62 @@
+#include <gnuradio/amr/signal_detector.h>
+
+#include <pybind11/complex.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+namespace py = pybind11;
+using namespace gr::amr;
+
+namespace {
+
+using sample_array = py::array_t<gr_complex, py::array::c_style | py::array::forcecast>;
+
+//! Moves the frames that are ready into a list of (tag, samples).
+py::list drain(detector& source)
+{
+    py::list frames;
+    for (const frame& ready : source.frames()) {
+        py::dict tag;
+        ready.tag.each([&](const char* name, auto value) { tag[name] = value; });
+        frames.append(py::make_tuple(tag, sample_array(ready.samples.size(), ready.samples.data())));
+    }
+    source.frames().clear();
+    return frames;
+}
+
+} // namespace
+
+PYBIND11_MODULE(amr_python, module)
+{
+    py::module::import("gnuradio.gr"); // registers the block's base classes
+    module.attr("OVERSAMPLING") = OVERSAMPLING;
+    module.attr("SIGNAL_TAG") = SIGNAL_TAG;
+
+    py::class_<detector_settings>(module, "detector_settings")
+        .def(py::init<>())
+        .def_readwrite("sample_rate", &detector_settings::sample_rate)
+        .def_readwrite("center_freq", &detector_settings::center_freq)
+        .def_readwrite("frame_length", &detector_settings::frame_length)
+        .def_readwrite("threshold_db", &detector_settings::threshold_db)
+        .def_readwrite("min_bandwidth", &detector_settings::min_bandwidth)
+        .def_readwrite("max_bandwidth", &detector_settings::max_bandwidth)
+        .def_readwrite("frames_per_second", &detector_settings::frames_per_second);
+
+    py::class_<detector>(module, "detector")
+        .def(py::init<const detector_settings&>())
+        .def("push",
+             [](detector& self, const sample_array& samples) {
+                 {
+                     py::gil_scoped_release unlocked;
+                     self.push(samples.data(), samples.size());
+                 }
+                 return drain(self);
+             })
+        .def("finish", [](detector& self) {
+            self.finish();
+            return drain(self);
+        });
+
+    py::class_<signal_detector, gr::block, gr::basic_block, std::shared_ptr<signal_detector>>(module, "signal_detector")
+        .def(py::init(&signal_detector::make));
+}

@@ -1,0 +1,30 @@
+"""Uncertainty-gated inference: a fast network for every frame, an expert for the doubtful ones."""
+
+from typing import Any
+
+import numpy as np
+
+from ..models.model_file import ModelInfo
+from .classifier import Classifier
+from .runner import Runner
+
+
+class Cascade(Classifier):
+    """Runs a network that has two modules.
+
+    `fast(frames)` gives log-probabilities, the gate's uncertainty and an embedding.
+    `expert(frames, embedding)` gives log-probabilities. It is asked where uncertainty exceeds the `expert` threshold.
+    """
+
+    def __init__(self, network: Any, info: ModelInfo, device: str) -> None:
+        super().__init__(info)
+        frame = (2, info.frame_length)
+        self._fast = Runner(network.fast, [frame], device)
+        self._expert = Runner(network.expert, [frame, (network.embedding_size,)], device)
+
+    def _run(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        scores, uncertainty, embedding = self._fast(frames)
+        doubtful = uncertainty > self.thresholds.get("expert", 0.0)
+        if doubtful.any():
+            (scores[doubtful],) = self._expert(frames[doubtful], embedding[doubtful])
+        return scores, uncertainty, doubtful

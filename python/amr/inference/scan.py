@@ -1,0 +1,59 @@
+"""`amr.scan`: the detector and a classifier over arrays, with no flowgraph."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ..dsp.detector import Detector, TaggedFrame
+from ..errors import AmrError
+from ..models.catalogue import find_model
+from ..results import Result
+from .classifier import Classifier
+from .load import load_model
+from .signals import OpenSignals
+
+CHUNK_SAMPLES = 1 << 18
+BATCH_FRAMES = 32
+
+
+@lru_cache(maxsize=4)
+def _compiled(path: Path, modified: int, device: str) -> Classifier:
+    return load_model(path, device)
+
+
+def scan_chunks(chunks: Iterable[np.ndarray], classifier: Classifier, **settings: float) -> Iterator[Result]:
+    """The final result of each signal in a stream, as it ends. `settings` are the detector's."""
+    detector, signals = Detector(frame_length=classifier.frame_length, **settings), OpenSignals(classifier)
+    waiting: list[TaggedFrame] = []
+    for frames in detector.stream(chunks):
+        waiting += frames
+        if len(waiting) >= BATCH_FRAMES:
+            yield from (result for result in signals.update(waiting) if result["final"])
+            waiting = []
+    yield from (result for result in signals.update(waiting) if result["final"])
+
+
+def in_order(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda result: (result["start"], result["frequency"]))
+
+
+def scan(
+    samples: np.ndarray,
+    sample_rate: float,
+    model: str | Path = "field",
+    device: str = "auto",
+    **settings: float,
+) -> list[Result]:
+    """One result for each signal in a one-dimensional array of complex samples, earliest first.
+
+    `settings` are the keywords of `signal_detector`, such as `center_freq` and `threshold_db`.
+    """
+    samples = np.asarray(samples)
+    if samples.ndim != 1 or not np.iscomplexobj(samples):
+        raise AmrError(f"samples of shape {samples.shape} and type {samples.dtype} are not one row of complex IQ")
+    path = find_model(model)
+    classifier = _compiled(path.resolve(), path.stat().st_mtime_ns, device)
+    chunks = (samples[first : first + CHUNK_SAMPLES] for first in range(0, len(samples), CHUNK_SAMPLES))
+    return in_order(scan_chunks(chunks, classifier, sample_rate=sample_rate, **settings))

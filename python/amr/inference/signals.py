@@ -1,0 +1,67 @@
+"""Results for the signals whose frames are arriving from the detector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..dsp.detector import OVERSAMPLING, TaggedFrame
+from ..dsp.parameters import DetectedSignal
+from ..errors import AmrError
+from ..results import NOISE, Result
+from .pooling import Evidence
+
+if TYPE_CHECKING:
+    from .classifier import Classifier
+
+
+def check_takes_detected_frames(classifier: "Classifier") -> None:
+    if abs(classifier.info.oversampling / OVERSAMPLING - 1) > 0.05:
+        raise AmrError(
+            f"this model expects {classifier.info.oversampling:g} times oversampling, but the detector's frames have "
+            f"{OVERSAMPLING:g}; use the model 'field', or feed this one a tuned signal through stream_to_vector"
+        )
+
+
+@dataclass
+class _OpenSignal:
+    estimates: DetectedSignal = field(default_factory=DetectedSignal)
+    evidence: Evidence | None = None
+    reported: bool = False
+
+
+class OpenSignals:
+    """Pools each signal's frames until its last one."""
+
+    def __init__(self, classifier: "Classifier") -> None:
+        check_takes_detected_frames(classifier)
+        self._classifier = classifier
+        self._open: dict[int, _OpenSignal] = {}
+
+    def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
+        """One result, from all its frames so far, for each run of frames of one signal."""
+        filled = [samples for tag, samples in frames if tag["length"]]
+        evidence = self._classifier.evidence(np.reshape(filled, (-1, self._classifier.frame_length)).astype(np.complex64))
+        judge, row, results = self._classifier.judge, 0, []
+        for signal_id, run in groupby(frames, key=lambda frame: frame[0]["signal_id"]):
+            signal = self._open.setdefault(signal_id, _OpenSignal())
+            for tag, samples in run:
+                signal.estimates.add(tag, samples)
+                if tag["length"]:
+                    latest, row = evidence[row : row + 1], row + 1
+                    signal.evidence = latest if signal.evidence is None else signal.evidence + latest
+            if tag["last"]:
+                del self._open[signal_id]
+            if signal.evidence is None:
+                continue
+            prediction = judge.decide(signal.evidence)
+            # A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all.
+            is_own_noise = tag["background"] and judge.labels[prediction.probabilities.argmax()] == NOISE
+            if is_own_noise and not signal.reported:
+                continue
+            signal.reported = True
+            (verdict,) = judge.verdicts(prediction)
+            results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
+        return results

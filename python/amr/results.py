@@ -1,0 +1,31 @@
+"""What gr-amr says about a signal. Blocks, commands and functions all use these keys."""
+
+from typing import TypedDict
+
+UNKNOWN = "unknown"
+NOISE = "noise"  # a class that models may learn, never a reported label
+CARRIER = "carrier"
+
+
+class Verdict(TypedDict):
+    label: str
+    confidence: float  # the probability that the label is right
+    uncertainty: float  # the gate's score, 0 to 1
+    path: str  # fast, expert or rejected
+
+
+class Parameters(TypedDict):
+    signal_id: int
+    start: float  # seconds from the start of the stream
+    duration: float
+    frequency: float  # Hz
+    bandwidth: float  # occupied
+    bandwidth_3db: float
+    power_db: float  # relative to full scale
+    snr_db: float  # within the bandwidth
+    symbol_rate: float | None  # baud
+    final: bool  # false while later results may still revise this one
+
+
+class Result(Verdict, Parameters):
+    """A signal's verdict and parameters."""
