@@ -1,0 +1,62 @@
+"""Two students of one architecture that start from different initialisations."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+from ..errors import AmrError
+from .compact import CompactFront, CompactStudent
+from .mcldnn import Mcldnn
+
+SHORTEST_FRAME, LONGEST_FRAME = 32, 4096
+INITIALISERS = (nn.init.xavier_uniform_, partial(nn.init.kaiming_normal_, nonlinearity="relu"))  # Eq. 9 and 10
+
+
+def unit_power(frames: Tensor) -> Tensor:
+    """Frames of batch × 2 × length, each scaled so that I² + Q² averages 1. Silence stays silence."""
+    frames = frames / frames.abs().amax((1, 2), keepdim=True).clamp(min=1e-37)  # or the squares leave float32's range
+    return frames * (2 * frames.square().mean((1, 2), keepdim=True)).clamp(min=1e-12).rsqrt()
+
+
+def initialise(network: nn.Module, initialiser: Callable[[Tensor], Tensor]) -> None:
+    """Draw the weights anew. An LSTM stays at chance without orthogonal recurrence and an open forget gate."""
+    with torch.no_grad():
+        for name, parameter in network.named_parameters():
+            if "weight_hh" in name:
+                nn.init.orthogonal_(parameter)
+            elif parameter.dim() > 1:
+                initialiser(parameter)
+            elif "bias" in name:
+                parameter.zero_()
+                if "bias_ih" in name:
+                    parameter.chunk(4)[1].fill_(1)
+
+
+class StudentPair(nn.Module):
+    """Float32 frames of batch × 2 × length, at any scale, to logits of batch × 2 students × classes."""
+
+    def __init__(
+        self, classes: int, backbone: str = "compact", frame_length: int = 128, samples_per_symbol: float = 8
+    ) -> None:
+        super().__init__()
+        if backbone not in ("compact", "mcldnn"):
+            raise AmrError(f"backbone {backbone!r} is not one of compact, mcldnn")
+        if not SHORTEST_FRAME <= frame_length <= LONGEST_FRAME:
+            raise AmrError(f"frames of {frame_length} samples do not fit; give {SHORTEST_FRAME} to {LONGEST_FRAME}")
+        compact = backbone == "compact"
+        self.front = CompactFront(frame_length, samples_per_symbol) if compact else nn.Identity()
+        self.students = nn.ModuleList((CompactStudent if compact else Mcldnn)(classes) for _ in INITIALISERS)
+        for student, initialiser in zip(self.students, INITIALISERS, strict=True):
+            initialise(student, initialiser)
+
+    def embed(self, frames: Tensor) -> list[Tensor]:
+        """Each student's last hidden layer, batch × features."""
+        with torch.autocast("cuda", enabled=False):  # eighth moments and weak sidebands need all of float32
+            shared = self.front(unit_power(frames))
+        return [student(shared) for student in self.students]
+
+    def forward(self, frames: Tensor) -> Tensor:
+        pairs = zip(self.students, self.embed(frames), strict=True)
+        return torch.stack([student.get_submodule("head")(embedding) for student, embedding in pairs], 1)
