@@ -10,6 +10,7 @@ add_library(
     plateau.cc
     resampler.cc
     series.cc
+    sidebands.cc
     signal_detector_impl.cc
     spectrogram.cc
     track.cc

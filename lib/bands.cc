@@ -10,6 +10,8 @@ constexpr double HIGH_VALLEY_DEPTH = 12; // for one well above the floor, which 
 constexpr double WELL_ABOVE_FLOOR = 6;
 constexpr double NOTCH_SHARE = 0.09; // of the narrower side: an unused centre subcarrier, not a guard band
 constexpr double STEADY_LOOKS = 40;  // enough for a valley not to be chance
+constexpr int TOOTH_BINS = 3;
+constexpr double TOOTH_DISPARITY = 30;
 constexpr double LEAST_WIDE_RATIO = 1.7;
 
 //! Cuts `band` at its deepest valley, and each side again.
@@ -50,12 +52,16 @@ range body_of(const series& level, range band, double& height)
     return band;
 }
 
-bool only_a_notch_between(const series& level, range left, range right)
+bool belong_together(const series& level, range left, range right)
 {
+    const bool joined = left.end == right.begin && level[right.begin] > WELL_ABOVE_FLOOR / 2;
     double left_height, right_height;
     left = body_of(level, left, left_height), right = body_of(level, right, right_height);
-    return disparity(left_height, right_height) < 2.5 &&
-           left.gap(right) < NOTCH_SHARE * std::min(left.size(), right.size());
+    const int64_t narrower = std::min(left.size(), right.size());
+    // Repeating data turns a spectrum into a comb, whose teeth are too narrow to be signals of their own.
+    if (joined && narrower <= TOOTH_BINS && disparity(left_height, right_height) < TOOTH_DISPARITY)
+        return true;
+    return disparity(left_height, right_height) < 2.5 && left.gap(right) < NOTCH_SHARE * narrower;
 }
 
 } // namespace
@@ -79,11 +85,11 @@ std::vector<range> find_bands(const series& ratio, int rows)
     std::vector<range> parts, bands;
     for (range run : runs)
         cut_at_valleys(level, run, parts);
-    for (range part : parts) {
-        if (!bands.empty() && only_a_notch_between(level, bands.back(), part))
-            bands.back().end = part.end;
+    for (size_t i = 0; i < parts.size(); i++) {
+        if (i > 0 && belong_together(level, parts[i - 1], parts[i]))
+            bands.back().end = parts[i].end;
         else
-            bands.push_back(part);
+            bands.push_back(parts[i]);
     }
     return bands;
 }

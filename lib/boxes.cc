@@ -9,6 +9,7 @@ namespace gr::amr {
 namespace {
 
 constexpr int DEEPEST_SEARCH = 3;
+constexpr int CLICK_PARTS = 16;       // of the band; a click raises most of them
 constexpr double BRIDGED_GAP = 200;  // rows × bins: about a hundred symbols of silence
 constexpr double TIME_EVIDENCE = 8;  // nats, for a band that is already known to hold something
 constexpr double OUTSHONE = 100;     // what lies this far below a band's peak is left for the next look
@@ -57,15 +58,35 @@ std::vector<box> box_finder::find(const series& floor)
     for (int64_t index = d_rows.begin; index < d_rows.end; index++)
         volk_32f_x2_divide_32f(row(index), row(index), floor.data(), floor.size());
     const range all = d_past.all_bins();
-    search(d_rows, all, all, 0);
+    search(spectrum_between_clicks(), d_rows, all, all, 0);
     for (int64_t length = power_of_two_from(d_rows.size()); length >= 1; length = length == 2 ? 1 : length / 4) {
         for (int64_t first = d_rows.begin; first < d_rows.end; first += length) {
             const range slice = range{ first, first + length } & d_rows;
-            if (worth_searching(spectrum(slice, all), slice.size()))
-                search(slice, all, all, 0);
+            if (const series ratio = spectrum(slice, all); worth_searching(ratio, slice.size()))
+                search(ratio, slice, all, all, 0);
         }
     }
     return std::move(d_boxes);
+}
+
+series box_finder::spectrum_between_clicks() const
+{
+    const int bins = d_past.bins(), part = bins / CLICK_PARTS;
+    series levels, parts(CLICK_PARTS);
+    for (int64_t index = d_rows.begin; index < d_rows.end; index++) {
+        for (int i = 0; i < CLICK_PARTS; i++)
+            volk_32f_accumulator_s32f(&parts[i], row(index) + i * part, part);
+        levels.push_back(quantile(parts, 0.3));
+    }
+    const float limit = 2 * quantile(levels, 0.75);
+    series total(bins);
+    int count = 0;
+    for (int64_t index = d_rows.begin; index < d_rows.end; index++) {
+        if (levels[index - d_rows.begin] <= limit)
+            volk_32f_x2_add_32f(total.data(), total.data(), row(index), bins), count++;
+    }
+    volk_32f_s32f_normalize(total.data(), count, bins);
+    return total;
 }
 
 std::vector<range> box_finder::times_of(range bins, range within) const
@@ -91,9 +112,8 @@ std::vector<range> box_finder::times_of(range bins, range within) const
     return times;
 }
 
-void box_finder::search(range rows, range bins, range seed, int depth)
+void box_finder::search(const series& ratio, range rows, range bins, range seed, int depth)
 {
-    const series ratio = spectrum(rows, bins);
     std::vector<range> bands = find_bands(ratio, rows.size());
     series excess = ratio;
     for (float& value : excess)
@@ -107,10 +127,11 @@ void box_finder::search(range rows, range bins, range seed, int depth)
             continue;
         for (range time : times_of(core, rows)) {
             const bool settled = (time & rows).size() >= 0.8 * (time | rows).size();
+            const range around = band.widened(2 * band.size() + 16) & d_past.all_bins();
             if (settled || depth == DEEPEST_SEARCH)
                 claim(time, band);
             else // the band was measured over the wrong time
-                search(time, band.widened(2 * band.size() + 16) & d_past.all_bins(), band, depth + 1);
+                search(spectrum(time, around), time, around, band, depth + 1);
         }
     }
 }

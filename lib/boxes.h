@@ -35,7 +35,9 @@ private:
     float* row(int64_t index) { return &d_image[(index - d_rows.begin) * d_past.bins()]; }
     const float* row(int64_t index) const { return &d_image[(index - d_rows.begin) * d_past.bins()]; }
     std::vector<range> times_of(range bins, range within) const;
-    void search(range rows, range bins, range seed, int depth);
+    //! Without the few rows in which a click covers the band, which would join all steady signals into one.
+    series spectrum_between_clicks() const;
+    void search(const series& ratio, range rows, range bins, range seed, int depth);
     void claim(range rows, range bins);
 
     const spectrogram& d_past;

@@ -1,6 +1,7 @@
 #include "framer.h"
 
 #include "resampler.h"
+#include "sidebands.h"
 
 #include <gnuradio/blocks/rotator.h>
 
@@ -79,10 +80,10 @@ range framer::loudest_rows(const track& signal, int64_t count) const
     return range{ first, first + count }.shifted(rows.begin);
 }
 
-range framer::passband(const track& signal, range rows, const std::list<track>& neighbours) const
+range framer::room(const track& signal, range rows, const std::list<track>& neighbours) const
 {
     const range own = signal.band.bins();
-    range bins = own.widened(own.size() / 4 + 1) & d_past.all_bins();
+    range bins = d_past.all_bins();
     for (const track& other : neighbours) {
         if (&other == &signal || other.is_product || (other.rows & rows).empty() || other.band.bins().gap(own) < -1)
             continue;
@@ -94,10 +95,25 @@ range framer::passband(const track& signal, range rows, const std::list<track>& 
     return bins;
 }
 
+int framer::sideband_reach(const track& signal, range rows, range room) const
+{
+    const int64_t carrier = std::lround(signal.band.centre), reach = std::min(carrier - room.begin, room.end - 1 - carrier);
+    if (!signal.band.has_carrier || signal.band.width() > 2 * LINE_WIDTH || reach < 1 || rows.size() < 2)
+        return 0;
+    // The skirts of slow keying are no reason to look wider, and would leave too few symbols in a frame.
+    rows = rows.widened(-rows.size() / 8);
+    const series level = d_past.envelope(rows, signal.band.bins() & room);
+    if (quantile(level, 0.1) < quantile(level, 0.9) / 3)
+        return 0;
+    return sidebands(d_past, rows, signal.band.centre, reach).reach();
+}
+
 void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
 {
     const range chosen = loudest_rows(signal, std::ceil(std::floor(signal.frame_credit) * rows_per_frame(signal) * 1.1));
-    const range rows = chosen.widened(1) & d_past.rows(), bins = passband(signal, rows, neighbours);
+    const range rows = chosen.widened(1) & d_past.rows(), free = room(signal, rows, neighbours), own = signal.band.bins();
+    const int reach = sideband_reach(signal, rows, free);
+    const range bins = own.widened(own.size() / 4 + 1 + reach * 5 / 4) & free;
     const range unframed = std::exchange(signal.unframed, {});
     if (rows.size() < 2)
         return;
@@ -110,10 +126,11 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
     if (d_past.offset() != 0.f && bins.holds(d_past.hop()) && is_carrier_of(d_past.offset(), band, d_past.hop()))
         restore_offset(d_past.offset(), band, d_past.hop());
 
-    const measurement found = measure(d_past.ffts(), band.values, mean(d_noise, bins) / samples_per_value,
+    measurement found = measure(d_past.ffts(), band.values, mean(d_noise, bins) / samples_per_value,
                                       bins.size() / bins_per_cycle, NARROWEST * samples_per_value);
     if (found.snr < from_db(d_settings.threshold_db))
         return;
+    found.width = std::max(found.width, 2 * reach / bins_per_cycle);
     signal.fine_width = found.width * bins_per_cycle;
     if (!urgent && signal.band.width() < 16 && d_past.rows().end - unframed.begin < 0.8 * rows_per_frame(signal)) {
         signal.unframed = unframed; // narrower than it looked: wait for more

@@ -19,7 +19,9 @@ public:
 private:
     double rows_per_frame(const track& signal) const;
     range loudest_rows(const track& signal, int64_t count) const;
-    range passband(const track& signal, range rows, const std::list<track>& neighbours) const;
+    //! The bins up to halfway to the signal's neighbours.
+    range room(const track& signal, range rows, const std::list<track>& neighbours) const;
+    int sideband_reach(const track& signal, range rows, range room) const;
     void cut(track& signal, const std::list<track>& neighbours, bool urgent);
     void add_frames(track& signal, channel& band, const measurement& found);
     void describe(track& signal) const;

@@ -8,6 +8,9 @@ constexpr size_t HISTORY = 32;
 constexpr double QUIET_SHARE = 0.25, QUIET_DEVIATIONS = 0.674; // that quantile of a normal distribution
 constexpr double BUMP_DB = 2.5;   // lower bumps are ripple in the floor
 constexpr double DESCENT_DB = 1;  // over an eighth of a bump's width: steeper than a floor falls
+constexpr double PASSBAND_DB = 15; // the least that a channel filter rejects
+constexpr double FLAT_DB = 0.9;
+constexpr int NARROWEST_PASSBAND = 8; // cells
 constexpr int SMOOTHING_CELLS = 4; // on each side
 
 template <class Pick>
@@ -77,7 +80,60 @@ std::vector<bool> bumps(const series& level, double deviation_db)
     return raised;
 }
 
+//! The level of the flat shoulders that a broad signal stands on within `bump`, or -infinity if it has none.
+float shoulder_of(const series& level, range bump, float outside)
+{
+    const series cells(level.begin() + bump.begin, level.begin() + bump.end);
+    const int64_t summit = peak_index(median_filtered(cells, 2), whole(cells));
+    const float top = median_filtered(cells, 2)[summit];
+    float best = -INFINITY;
+    int64_t most = std::max<int64_t>(5, bump.size() / 4);
+    for (float height : cells) {
+        const auto is_level = [&](float value) { return std::abs(value - height) < FLAT_DB; };
+        const int64_t left = std::count_if(cells.begin(), cells.begin() + summit, is_level);
+        const int64_t right = std::count_if(cells.begin() + summit, cells.end(), is_level);
+        if (height > outside + PASSBAND_DB && height < top - 2 * BUMP_DB && std::min(left, right) >= 2 && left + right > most)
+            best = height, most = left + right;
+    }
+    return best;
+}
+
 } // namespace
+
+//! Whether the total power of `bump` rests at one level for a good part of the time, and sometimes rises well above it.
+bool noise_floor::hosts_bursts(range bump) const
+{
+    series totals;
+    for (const series& cells : d_history)
+        totals.push_back(sum(cells, bump));
+    const double scatter = 1 / std::sqrt(looks_in(d_rows, bump.size() * CELL_BINS / 2)), rest = quantile(totals, QUIET_SHARE);
+    const auto resting = std::count_if(totals.begin(), totals.end(), [&](float total) {
+        return disparity(total, rest) < 1.04 + 2 * scatter;
+    });
+    return resting >= std::max(2.0, QUIET_SHARE * totals.size()) && peak(totals) > (1.6 + 6 * scatter) * rest;
+}
+
+//! Lowers the cells of bumps that are noise seen through a channel filter, known by the signals that stand on them.
+void noise_floor::lower_passbands(const series& level, std::vector<bool>& raised) const
+{
+    for (range bump; bump.begin < int64_t(level.size()); bump.begin = bump.end + 1) {
+        for (bump.end = bump.begin; bump.end < int64_t(level.size()) && raised[bump.end];)
+            bump.end++;
+        if (bump.size() < NARROWEST_PASSBAND)
+            continue;
+        const range sides = bump.widened(1) & whole(level);
+        const float outside = std::min(level[sides.begin], level[sides.end - 1]);
+        const series cells(level.begin() + bump.begin, level.begin() + bump.end);
+        float passband = shoulder_of(level, bump, outside);
+        const float top = quantile(cells, 0.85);
+        const auto within = [&](float db) { return std::count_if(cells.begin(), cells.end(), [&](float c) { return c > top - db; }); };
+        const bool is_flat = top > outside + PASSBAND_DB && within(4) > 0.7 * within(PASSBAND_DB);
+        if (!std::isfinite(passband) && is_flat && hosts_bursts(bump))
+            passband = top;
+        for (int64_t cell = bump.begin; cell < bump.end; cell++)
+            raised[cell] = level[cell] > passband + 1.5 * FLAT_DB;
+    }
+}
 
 void noise_floor::add(const series& spectrum, int rows)
 {
@@ -109,7 +165,8 @@ series noise_floor::estimate() const
 {
     double deviation_db;
     const series level = steady_level_db(deviation_db);
-    const std::vector<bool> raised = bumps(level, deviation_db);
+    std::vector<bool> raised = bumps(level, deviation_db);
+    lower_passbands(level, raised);
     series places, quiet;
     for (size_t cell = 0; cell < level.size(); cell++) {
         if (!raised[cell]) {
@@ -121,6 +178,13 @@ series noise_floor::estimate() const
     if (quiet.empty())
         return floor;
     quiet = median_filtered(quiet, SMOOTHING_CELLS * std::max(1, int(2 * deviation_db)));
+    // Straight lines between cells would cut the corners of a filter's steep edges.
+    const series middle = quiet;
+    for (size_t i = 1; i < middle.size(); i++) {
+        if (places[i] - places[i - 1] == CELL_BINS && std::abs(middle[i] - middle[i - 1]) > FLAT_DB)
+            for (size_t side : { i - 1, i })
+                quiet[side] = std::max({ quiet[side], middle[i - 1], middle[i] });
+    }
     for (size_t bin = 0, next = 0; bin < floor.size(); bin++) {
         while (next + 1 < places.size() && places[next] < bin)
             next++;

@@ -29,6 +29,8 @@ public:
 
 private:
     series steady_level_db(double& deviation_db) const;
+    bool hosts_bursts(range bump) const;
+    void lower_passbands(const series& level, std::vector<bool>& raised) const;
 
     std::deque<series> d_history; // spectra, in cells of several bins
     int d_rows = 0;               // in the first of them

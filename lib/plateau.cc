@@ -83,6 +83,33 @@ bool is_modulated(transforms& ffts, samples values)
            has_line(ffts, square, size, 0) || has_line(ffts, fourth, size, 0);
 }
 
+//! 1 for each of `bins` on which nothing stands that could pass for the plateau's own modulation, else 0.
+series clear_bins(range bins, range top, const series& floor, const series& spectrum, const series& loudest, int rows)
+{
+    // A plateau that fades or pauses is above its floor everywhere, so compare with what is usual on it.
+    const auto usual = [&](const series& level) {
+        series ratios;
+        for (int64_t bin = top.begin; bin < top.end; bin++)
+            ratios.push_back(level[bin] / floor[bin]);
+        return std::max(1.f, quantile(ratios, 0.4));
+    };
+    const float mean_rise = usual(spectrum), peak_rise = usual(loudest);
+    const float fading = std::min(mean_rise, 2.f);
+    const series broad = smoothed(spectrum, 9);
+    series taken(floor.size());
+    for (int64_t bin = bins.begin; bin < bins.end; bin++) {
+        const float limit = floor[bin] * mean_rise * fading;
+        taken[bin] = spectrum[bin] > limit * (2 + 8 / std::sqrt(rows)) || broad[bin] > limit * (1.4 + 3 / std::sqrt(rows)) ||
+                     loudest[bin] > floor[bin] * peak_rise * fading * (2.2 + 60.0 / rows);
+    }
+    // The skirts of whatever stands there are modulated too.
+    const series near = smoothed(taken, 5), around = smoothed(taken, floor.size() / 10);
+    series clear(floor.size());
+    for (int64_t bin = bins.begin; bin < bins.end; bin++)
+        clear[bin] = near[bin] == 0 && around[bin] < 0.2;
+    return clear;
+}
+
 range above(const series& floor, int64_t from, double level)
 {
     range bins{ from, from + 1 };
@@ -112,23 +139,18 @@ std::optional<plateau> plateau_finder::find(
     const plateau found{ has_flanks ? above(shape, summit, std::max(1.3 * flank, level / 300)) : past.all_bins(),
                          has_flanks ? flank : float(level / (1 + ASSUMED_SNR)) };
 
-    // What stands on the plateau must not pass for its modulation.
-    series gains(bins);
-    double standing = 0;
-    for (int64_t bin = found.bins.begin; bin < found.bins.end; bin++) {
-        const bool clear = spectrum[bin] < 2 * floor[bin] + 8 * floor[bin] / std::sqrt(rows.size());
-        gains[bin] = clear && loudest[bin] < 3 * floor[bin] + 200 * floor[bin] / rows.size();
-        standing += gains[bin] ? 0 : spectrum[bin] - floor[bin];
-    }
-    const double own = sum(floor, found.bins);
+    const series gains = clear_bins(found.bins, top, floor, spectrum, loudest, rows.size());
+    double standing = 0, own = 0;
+    for (int64_t bin = found.bins.begin; bin < found.bins.end; bin++)
+        (gains[bin] ? own : standing) += spectrum[bin];
+    const bool same = disparity(level, d_level) < 2 && (found.bins & d_bins).size() > 0.8 * (found.bins | d_bins).size();
     if (standing > 1.5 * own || sum(gains, top) < top.size() / 2)
-        return {};
+        return same && d_modulated && ++d_age < RETEST_WINDOWS ? std::optional(found) : std::nullopt;
     const bool has_two_edges = top.begin > 0 && top.end < bins && level > 2.5 * flank &&
                                above(shape, summit, level / 2.5).size() < 1.25 * top.size();
     if (has_two_edges && top.size() < WIDEST_UNTESTED * bins && standing < own / 8)
         return found;
 
-    const bool same = disparity(level, d_level) < 1.5 && (found.bins & d_bins).size() > 0.8 * (found.bins | d_bins).size();
     if (!same || ++d_age >= RETEST_WINDOWS) {
         const range latest = rows & range{ rows.end - TESTED_SAMPLES / past.hop() - 1, rows.end };
         d_modulated = is_modulated(past.ffts(), past.extract(latest, found.bins, bins, &gains).values);

@@ -1,7 +1,5 @@
 #include "resampler.h"
 
-#include <volk/volk.h>
-
 namespace gr::amr {
 namespace {
 
@@ -38,7 +36,7 @@ resampler::resampler(const samples& input, double step)
     std::copy(input.begin(), input.end(), d_padded.begin() + d_taps);
     for (int phase = 0; phase < d_phases; phase++) {
         for (int tap = 0; tap < d_taps; tap++)
-            d_filters.push_back(kernel((tap - d_taps / 2 + 1 - (phase + 0.5) / d_phases) * density(step)) * density(step));
+            d_filters.insert(d_filters.end(), 2, kernel((tap - d_taps / 2 + 1 - (phase + 0.5) / d_phases) * density(step)) * density(step));
     }
 }
 
@@ -48,7 +46,15 @@ void resampler::read(double first, int count, gr_complex* out) const
         const double position = first + i * d_step;
         const size_t index = position;
         const int phase = (position - index) * d_phases;
-        volk_32fc_32f_dot_prod_32fc_u(out + i, &d_padded[index + d_taps / 2 + 1], &d_filters[phase * d_taps], d_taps);
+        // VOLK 2.5's unaligned complex-by-real dot product makes aligned loads and crashes.
+        const float* values = reinterpret_cast<const float*>(&d_padded[index + d_taps / 2 + 1]);
+        const float* taps = &d_filters[2 * phase * d_taps];
+        float lanes[8] = {};
+        for (int tap = 0; tap < 2 * d_taps; tap += 8) {
+            for (int lane = 0; lane < 8; lane++)
+                lanes[lane] += values[tap + lane] * taps[tap + lane];
+        }
+        out[i] = { lanes[0] + lanes[2] + lanes[4] + lanes[6], lanes[1] + lanes[3] + lanes[5] + lanes[7] };
     }
 }
 

@@ -18,7 +18,7 @@ public:
 private:
     const double d_step;
     const int d_taps, d_phases;
-    series d_filters; // phases × taps
+    series d_filters; // phases × taps, each twice: for I and for Q
     samples d_padded;
 };
 

@@ -17,6 +17,17 @@ double crossing(const std::vector<double>& total, double share)
     return (above - total.begin()) - 1.5 + (wanted - above[-1]) / std::max(above[0] - above[-1], 1e-300);
 }
 
+//! The power outside `line` that has a twin on the other side of `axis`.
+double balanced_power(series power, range line, double axis)
+{
+    std::fill(power.begin() + line.begin, power.begin() + line.end, 0.f);
+    power = smoothed(power, 5);
+    double total = 0;
+    for (int64_t i = 0, twin = std::lround(2 * axis); i < int64_t(power.size()); i++, twin--)
+        total += whole(power).holds(twin) ? std::min(power[i], power[twin]) : 0;
+    return total;
+}
+
 } // namespace
 
 float quantile(series values, double share)
@@ -90,9 +101,11 @@ occupancy occupied(const series& excess, range part)
     occupancy result;
     result.has_carrier = carrier > sidebands;
     double moment = 0;
-    for (int64_t i = line.begin; i < line.end; i++) {
+    for (int64_t i = line.begin; i < line.end; i++)
         moment += double(i) * power[i];
-        if (result.has_carrier && sidebands > FAINTEST_SIDEBANDS * carrier)
+    if (result.has_carrier && sidebands > FAINTEST_SIDEBANDS * carrier &&
+        balanced_power(power, line, moment / carrier) > 0.4 * sidebands) {
+        for (int64_t i = line.begin; i < line.end; i++)
             power[i] *= sidebands / carrier;
     }
     std::vector<double> total(power.size() + 1);

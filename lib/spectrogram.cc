@@ -7,6 +7,14 @@ namespace {
 
 constexpr float LARGEST_SAMPLE = 1e12f; // beyond this, sums of powers would overflow
 
+gr_complex median_of(const samples& values)
+{
+    series real, imag;
+    for (gr_complex value : values)
+        real.push_back(value.real()), imag.push_back(value.imag());
+    return { quantile(real, 0.5), quantile(imag, 0.5) };
+}
+
 } // namespace
 
 spectrogram::spectrogram(transforms& ffts, int bins, int capacity)
@@ -63,18 +71,20 @@ void spectrogram::add_row(const gr_complex* values)
 
 void spectrogram::update_offset(range rows)
 {
-    // Medians, so that a burst near DC does not count.
-    series real, imag;
-    for (int64_t index = rows.begin; index < rows.end; index++) {
-        real.push_back(row(index)[hop()].real());
-        imag.push_back(row(index)[hop()].imag());
-    }
-    const gr_complex median(quantile(real, 0.5), quantile(imag, 0.5));
+    samples values;
+    for (int64_t index = rows.begin; index < rows.end; index++)
+        values.push_back(row(index)[hop()]);
+    // Medians, so that a burst near DC does not count; but a carrier at DC that is ever off is no offset.
+    gr_complex median = median_of(values);
+    const auto weakest = values.begin() + values.size() / 5 + 1;
+    std::nth_element(values.begin(), weakest - 1, values.end(), [](auto a, auto b) { return std::norm(a) < std::norm(b); });
+    if (const gr_complex resting = median_of({ values.begin(), weakest }); std::norm(resting) < std::norm(median) / 6)
+        median = resting, values.erase(weakest, values.end());
     series scatter;
-    for (size_t i = 0; i < real.size(); i++)
-        scatter.push_back(std::norm(gr_complex(real[i], imag[i]) - median));
+    for (gr_complex value : values)
+        scatter.push_back(std::norm(value - median));
     // An estimate within its own error would add a line where there was none.
-    d_offset = std::norm(median) * rows.size() > 30 * quantile(scatter, 0.5) ? median / d_dc_gain : 0;
+    d_offset = std::norm(median) * values.size() > 30 * quantile(scatter, 0.5) ? median / d_dc_gain : 0;
 }
 
 gr_complex spectrogram::cell(const gr_complex* row, int64_t bin) const

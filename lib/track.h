@@ -7,6 +7,9 @@
 
 namespace gr::amr {
 
+//! Bins that a bare carrier occupies, at most.
+constexpr double LINE_WIDTH = 4.5;
+
 struct track {
     track(const box& found, int bins);
 
@@ -15,6 +18,9 @@ struct track {
 
     //! Lets older sightings count for less, so that the band follows a drifting signal.
     void fade();
+
+    //! A plateau with no noise beside it, which may well be noise itself.
+    bool fills_band() const { return is_plateau && extent.size() == int64_t(spectrum.size()); }
 
     range rows;        //!< from first to latest sighting
     range unframed;    //!< the rows since frames were last cut

@@ -8,6 +8,10 @@ namespace {
 constexpr double PAUSE_SYMBOLS = 300; // of silence within one signal, in units of 1 / bandwidth
 constexpr double LONGEST_PAUSE_S = 2, SPEECH_PAUSE_S = 1, SPEECH_BANDWIDTH_HZ = 4000, SYLLABLE_S = 0.06;
 constexpr double LIKE_POWER = 4, LIKE_WIDTH = 2.5; // as ratios
+constexpr double LULL_POWER = 40, FADED_POWER = 150;
+constexpr double PLATEAU_PART = 4; // how many times narrower than a plateau its own parts can be
+constexpr int MOST_ROUNDS = 4;
+constexpr int CLICK_ROWS = 16;
 constexpr double PART_POWER = 30;                  // weaker than this, a patch is a sideband at most
 constexpr int SETTLED_SIGHTINGS = 4;               // after these, two signals are taken to be unrelated
 constexpr size_t MOST_LINES = 24;
@@ -51,10 +55,15 @@ double tracker::likeness(const track& signal, const track& sighting) const
         return 0;
     const double overlap = (a & b).size(), powers = disparity(signal.power, sighting.power);
     const double widths = disparity(signal.band.width(), sighting.band.width());
-    const bool same_band = widths < LIKE_WIDTH && overlap > 0.6 * std::min(a.size(), b.size());
+    const bool same_band = widths < LIKE_WIDTH && powers < FADED_POWER && overlap > 0.6 * std::min(a.size(), b.size());
     // A sweep or a drifting carrier goes on from where it was.
     const bool moved = std::abs(pause) <= 2 && sighting.rows.begin > signal.rows.begin && powers < 1.6;
-    const bool nested = overlap > 0.6 * std::min(a.size(), b.size()) && powers < LIKE_POWER;
+    // Speech and its pauses come narrower and weaker than the whole; but a steady line that a burst hid is a spur.
+    const bool is_lull = sighting.power < signal.power && powers < LULL_POWER && sighting.band.width() > LINE_WIDTH;
+    const bool nested = overlap > (pause >= 0 ? 0.3 : 0.6) * std::min(a.size(), b.size()) && (powers < LIKE_POWER || is_lull);
+    const track& wider = signal.band.width() > sighting.band.width() ? signal : sighting;
+    if ((wider.is_plateau || wider.rows.size() <= 3) && widths > PLATEAU_PART)
+        return 0;
     // A product that outgrows its level is a signal of its own.
     if (!(same_band || nested || moved) || (signal.is_product && powers > 10))
         return 0;
@@ -67,7 +76,7 @@ bool tracker::lies_under(const track& weak, const track& main) const
     if (!main.band.bins().holds(weak.band.centre) || (weak.rows & main.rows.widened(2)).size() < 0.8 * weak.rows.size())
         return false;
     if (main.is_plateau) // fading ripples a plateau, but what stands far above it is another signal
-        return weak.power < 10 * sum(d_floor, bins) || weak.band.width() > main.band.width() / 4;
+        return weak.power < (main.fills_band() ? 1.5 : 15) * sum(d_floor, bins) || weak.band.width() > main.band.width() / PLATEAU_PART;
     return weak.energy < main.energy;
 }
 
@@ -96,28 +105,32 @@ void tracker::update(const std::vector<box>& boxes)
     }
 
     std::vector<track*> active;
-    double total_power = 0;
     for (track& signal : d_tracks) {
         if (seen.count(&signal) || !signal.reported)
-            active.push_back(&signal), total_power += signal.power;
+            active.push_back(&signal);
     }
     std::stable_sort(active.begin(), active.end(), [](track* a, track* b) { return a->energy > b->energy; });
     for (size_t rank = 0; rank < active.size(); rank++) {
         track& main = *active[rank];
         if (gone(&main) || main.is_product)
             continue;
-        std::vector<track*> others;
-        std::copy_if(active.begin() + rank + 1, active.end(), std::back_inserter(others), [&](track* other) {
-            return !other->is_product && in_question(main, *other) && other->rows.gap(main.rows) <= patience(main) &&
-                   (seen.count(other) || seen.count(&main)) &&
-                   (rank < MOST_SOURCES || std::abs(other->band.centre - main.band.centre) < 50 * main.band.width());
-        });
-        std::stable_sort(others.begin(), others.end(), [&](track* a, track* b) {
-            return std::abs(a->band.centre - main.band.centre) < std::abs(b->band.centre - main.band.centre);
-        });
-        join_parts(main, others);
-        join_lines(main, others);
-        join_products(main, others, main.power > 0.5 * total_power);
+        // Each part that joins brings others within reach.
+        double energy = 0;
+        for (int round = 0; round < MOST_ROUNDS && main.energy > 1.02 * energy; round++) {
+            energy = main.energy;
+            const auto distance = [&](const track* other) { return std::abs(other->band.centre - main.band.centre); };
+            std::vector<track*> others;
+            std::copy_if(active.begin() + rank + 1, active.end(), std::back_inserter(others), [&](track* other) {
+                return !other->is_product && in_question(main, *other) && other->rows.gap(main.rows) <= patience(main) &&
+                       (seen.count(other) || seen.count(&main)) &&
+                       (rank < MOST_SOURCES || distance(other) < 50 * main.band.width());
+            });
+            std::stable_sort(others.begin(), others.end(), [&](track* a, track* b) { return distance(a) < distance(b); });
+            join_parts(main, others);
+            join_lines(main, others);
+            if (main.energy <= 1.02 * energy || round + 1 == MOST_ROUNDS)
+                join_products(main, others);
+        }
     }
     d_tracks.remove_if([](const track& signal) { return gone(&signal); });
 }
@@ -139,8 +152,7 @@ void tracker::join_parts(track& main, const std::vector<track*>& others)
         int& refused = refusals[other->band.centre > main.band.centre];
         if (likeness(main, *other) > 0 || lies_under(*other, main)) {
             merge(main, *other);
-        } else if (refused < 1 && !main.is_plateau && other->energy * PART_POWER > main.energy &&
-                   other->rows.gap(main.rows) < 0) {
+        } else if (refused < 2 && !main.is_plateau && other->energy * PART_POWER > main.energy) {
             if (d_kinship.are_parts(main, *other))
                 merge(main, *other);
             else
@@ -151,18 +163,21 @@ void tracker::join_parts(track& main, const std::vector<track*>& others)
 
 void tracker::join_lines(track& main, const std::vector<track*>& others)
 {
+    const auto is_line = [](const track& signal) { return signal.band.has_carrier || signal.band.width() < LINE_WIDTH; };
+    if (!is_line(main))
+        return;
     std::vector<track*> lines{ &main };
     size_t accepted = 1;
     for (track* other : others) {
         if (lines.size() > MOST_LINES)
             break;
         if (!in_question(main, *other) || other->reported || other->energy * PART_POWER < main.energy ||
-            (other->rows & main.rows).size() < 0.7 * other->rows.size() || disparity(other->band.width(), main.band.width()) > 6)
+            (other->rows & main.rows).size() < 0.8 * (other->rows | main.rows).size())
             continue;
-        lines.push_back(other);
         // Signals with spectra of their own are paired by their envelopes; only lines need the whole set.
-        if (lines.size() > 4 && other->band.width() > 12)
+        if (!is_line(*other))
             break;
+        lines.push_back(other);
         if (d_kinship.have_constant_envelope(lines))
             accepted = lines.size();
         else if (accepted > 1)
@@ -172,18 +187,20 @@ void tracker::join_lines(track& main, const std::vector<track*>& others)
         merge(main, *lines[i]);
 }
 
-void tracker::join_products(track& main, const std::vector<track*>& others, bool dominates)
+void tracker::join_products(track& main, const std::vector<track*>& others)
 {
     // Judge all sidebands before joining any, since each one moves the band's centre.
     std::vector<track*> sidebands;
     for (track* other : others) {
-        if (!in_question(main, *other) || other->reported || main.is_plateau)
+        if (!in_question(main, *other) || other->reported || main.fills_band())
             continue;
-        const bool harmonic = dominates && d_kinship.is_harmonic(*other, main);
-        if (lies_under(*other, main) || (!harmonic && d_kinship.is_sideband(*other, main)))
+        const bool harmonic = d_kinship.is_harmonic(*other, main);
+        const bool sideband = !harmonic && d_kinship.is_sideband(*other, main);
+        // A click is symmetrical too, but must not widen the band.
+        if (lies_under(*other, main) || (sideband && other->rows.size() > std::min<int64_t>(main.rows.size() / 4, CLICK_ROWS)))
             sidebands.push_back(other);
         else
-            other->is_product = harmonic || d_kinship.follows(*other, main);
+            other->is_product = harmonic || sideband || d_kinship.is_skirt(*other, main) || d_kinship.follows(*other, main);
     }
     for (track* sideband : sidebands)
         merge(main, *sideband);

@@ -25,7 +25,7 @@ private:
     bool lies_under(const track& weak, const track& main) const;
     void join_parts(track& main, const std::vector<track*>& others);
     void join_lines(track& main, const std::vector<track*>& others);
-    void join_products(track& main, const std::vector<track*>& others, bool dominates);
+    void join_products(track& main, const std::vector<track*>& others);
     void merge(track& main, track& part);
 
     const spectrogram& d_past;

@@ -1,0 +1,28 @@
+"""The labels of `field`, and how each is made."""
+
+from functools import partial
+
+import numpy as np
+
+from . import analogue, angle, linear
+from .strangers import Modulator
+
+MODULATORS: dict[str, Modulator] = {
+    "carrier": angle.carrier,
+    "AM": analogue.am,
+    "SSB": analogue.ssb,
+    "FM": analogue.fm,
+    "OOK": linear.ook,
+    "2FSK": angle.fsk2,
+    "MSK": angle.msk,
+    "4FSK": angle.fsk4,
+    "BPSK": partial(linear.shaped, points=linear.psk(2), unshaped=0.25),
+    "QPSK": partial(linear.shaped, points=linear.psk(4), unshaped=0.12),
+    "OQPSK": linear.oqpsk,
+    "PI4DQPSK": partial(linear.shaped, points=linear.psk(4), turn=np.pi / 4),
+    "8PSK": partial(linear.shaped, points=linear.psk(8)),
+    "16QAM": partial(linear.shaped, points=linear.qam(16)),
+    "64QAM": partial(linear.shaped, points=linear.qam(64)),
+    "OFDM": linear.ofdm,
+    "chirp": angle.chirp,
+}
