@@ -18,11 +18,15 @@ def _frequency_pulse(rng: Rng, sps: int, shapes: dict[str, float]) -> np.ndarray
         bandwidth_time = pick(rng, {0.3: 1, 0.5: 2, rng.uniform(0.25, 1): 2})
         taps = np.convolve(firdes.gaussian(1, sps, bandwidth_time, 4 * sps + 1), np.ones(sps))
     elif shape == "root":
-        taps = np.array(firdes.root_raised_cosine(1, sps, 1, pick(rng, {0.2: 2, rng.uniform(0.2, 0.7): 1}), SPAN * sps + 1))
+        taps = np.array(
+            firdes.root_raised_cosine(1, sps, 1, pick(rng, {0.2: 2, rng.uniform(0.2, 0.7): 1}), SPAN * sps + 1)
+        )
     elif shape == "nyquist":
         taps = raised_cosine(sps, rng.uniform(0.2, 1))
         if chance(rng, 0.5):  # pre-emphasised for an integrating receiver, as C4FM is
-            taps = taps - np.convolve(taps, np.r_[1, np.zeros(sps // 2 - 1), -2, np.zeros(sps // 2 - 1), 1], "same") * 0.2
+            taps = (
+                taps - np.convolve(taps, np.r_[1, np.zeros(sps // 2 - 1), -2, np.zeros(sps // 2 - 1), 1], "same") * 0.2
+            )
     else:
         taps = smoothed_rectangle(sps, pick(rng, {0.0: 3, rng.uniform(0.1, 0.6): 1}))
     return taps * sps / taps.sum()
@@ -49,7 +53,13 @@ def fsk(rng: Rng, cycles: float, order: int, index: float, shapes: dict[str, flo
 
 def fsk2(rng: Rng, cycles: float) -> Waveform:
     """Any index but MSK's."""
-    indices = {rng.uniform(0.25, 0.4): 1, rng.uniform(0.62, 1): 2.5, 1.0: 1.2, log_uniform(rng, 1, 6): 4, log_uniform(rng, 6, 24): 1.2}
+    indices = {
+        rng.uniform(0.25, 0.4): 1,
+        rng.uniform(0.62, 1): 2.5,
+        1.0: 1.2,
+        log_uniform(rng, 1, 6): 4,
+        log_uniform(rng, 6, 24): 1.2,
+    }
     return fsk(rng, cycles, 2, pick(rng, indices), {"rectangle": 5, "gaussian": 4, "nyquist": 0.7, "root": 0.3})
 
 

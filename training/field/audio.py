@@ -21,7 +21,9 @@ def _syllable(rng: Rng, pitch: float, count: int) -> np.ndarray:
         formants, level = FORMANTS_HZ, 1.0
     for low, high in formants:
         radius = np.exp(-np.pi * rng.uniform(70, 300) / RATE)
-        source = signal.lfilter([1], [1, -2 * radius * np.cos(2 * np.pi * rng.uniform(low, high) / RATE), radius**2], source)
+        source = signal.lfilter(
+            [1], [1, -2 * radius * np.cos(2 * np.pi * rng.uniform(low, high) / RATE), radius**2], source
+        )
     source = source - source.mean()
     swell = np.sin(np.linspace(0, np.pi, count)).clip(0) ** rng.uniform(0.3, 1.5)
     return source / (source.std() + 1e-9) * swell * level * log_uniform(rng, 0.35, 1)
@@ -54,7 +56,9 @@ def hiss(rng: Rng, count: int) -> np.ndarray:
 
 def babble(rng: Rng, count: int) -> np.ndarray:
     """Noise that swells and fades as syllables do."""
-    return hiss(rng, count) * np.maximum(wander(rng, count, log_uniform(rng, 0.02, 0.15) * RATE) + rng.uniform(0, 1), 0.03)
+    return hiss(rng, count) * np.maximum(
+        wander(rng, count, log_uniform(rng, 0.02, 0.15) * RATE) + rng.uniform(0, 1), 0.03
+    )
 
 
 def music(rng: Rng, count: int) -> np.ndarray:
@@ -73,7 +77,9 @@ def music(rng: Rng, count: int) -> np.ndarray:
 def modem(rng: Rng, count: int) -> np.ndarray:
     """Audio frequency-shift keying, or a picture on a subcarrier."""
     if chance(rng, 0.3):
-        return (1.2 + 0.5 * wander(rng, count, log_uniform(rng, 4, 60))) * np.sin(2 * np.pi * 2400 / RATE * np.arange(count))
+        return (1.2 + 0.5 * wander(rng, count, log_uniform(rng, 4, 60))) * np.sin(
+            2 * np.pi * 2400 / RATE * np.arange(count)
+        )
     symbols = (np.arange(count) * log_uniform(rng, 100, 1200) / RATE).astype(int)
     pitches = rng.choice([1200, rng.uniform(1500, 2400)], symbols[-1] + 1)
     return np.sin(2 * np.pi * np.cumsum(pitches[symbols]) / RATE)

@@ -28,14 +28,18 @@ def propagation(rng: Rng, bandwidth: float, harshness: float) -> list[Any]:
         chain.append(channels.channel_model(0, 0, 1 + rng.normal(0, 2e-5), taps))
     if chance(rng, 0.12):
         doppler = bandwidth * log_uniform(rng, 2e-5, 1.5e-3 * harshness)
-        chain.append(channels.fading_model(4, doppler, True, log_uniform(rng, 1, 20) / harshness, int(rng.integers(1, 1 << 30))))
+        chain.append(
+            channels.fading_model(4, doppler, True, log_uniform(rng, 1, 20) / harshness, int(rng.integers(1, 1 << 30)))
+        )
     return chain
 
 
 def radiate(waveform: Waveform, bandwidth: float, path: list[Any]) -> np.ndarray:
     """Run the waveform through `path` and resample it to `bandwidth`, with unit power."""
     step = bandwidth / waveform.bandwidth
-    guard = [fir_filter_ccf(1, firdes.low_pass(1, step, 0.47, 0.12))] if step > 1 else []  # the receiver's anti-alias filter
+    guard = (
+        [fir_filter_ccf(1, firdes.low_pass(1, step, 0.47, 0.12))] if step > 1 else []
+    )  # the receiver's anti-alias filter
     samples = run_chain(waveform.source, [*waveform.blocks, *path, *guard, mmse_resampler_cc(0, step)])
     # How the scheduler divides the work moves a resampler's last sample, so stop short of it.
     made = len(waveform.source) * np.prod([block.relative_rate() for block in waveform.blocks])
@@ -62,7 +66,9 @@ def blemished(rng: Rng, samples: np.ndarray, frequency: float, bandwidth: float,
     if chance(rng, 0.2):
         samples = compressed(samples, rng.uniform(1, 2.5) + 1.2 * (1 - harshness))
     if chance(rng, 0.1):
-        samples = samples * (1 + 0.1 * harshness * rng.random() * wander(rng, len(samples), log_uniform(rng, 30, 1000) / bandwidth))
+        samples = samples * (
+            1 + 0.1 * harshness * rng.random() * wander(rng, len(samples), log_uniform(rng, 30, 1000) / bandwidth)
+        )
     cycles = len(samples) * bandwidth
     drift = chance(rng, 0.3) * rng.normal() * bandwidth * min(0.1, cycles * log_uniform(rng, 1e-8, 2e-5 * harshness**3))
     linewidth = chance(rng, 0.35) * bandwidth * log_uniform(rng, 1e-6, 6e-4 * harshness**3)

@@ -4,14 +4,15 @@ from functools import cache
 
 import numpy as np
 
-from ...dsp.detector import Detector, FrameTag, TaggedFrame
+from ...dsp.detector import Detector, TaggedFrame, energy
 from ...results import NOISE, UNKNOWN
 from ..dataset import Dataset
 from ..generation import Recipe
 from .draws import Rng, chance, filtered, log_uniform, pick, wander, white_noise
+from .matching import match
 from .modulators import MODULATORS
 from .receiver import band_pass, clicks, colouring, converted
-from .scenes import Emission, lone_signal
+from .scenes import lone_signal
 
 LABELS = [*MODULATORS, NOISE, UNKNOWN]
 FRAME_LENGTH = 4096
@@ -28,18 +29,6 @@ def _detector() -> Detector:
     return Detector(sample_rate=SAMPLE_RATE, frame_length=FRAME_LENGTH)
 
 
-def energy(signal: FrameTag) -> float:
-    return 10 ** (signal["power_db"] / 10) * signal["duration"]
-
-
-def covers(signal: FrameTag, emission: Emission, sample_rate: float) -> bool:
-    """Whether a detected signal is, or is a part of, what was sent."""
-    distance = abs(signal["frequency"] / sample_rate - emission.frequency)
-    start, end = signal["start"] * sample_rate, (signal["start"] + signal["duration"]) * sample_rate
-    at_once = start < emission.start + emission.length and end > emission.start
-    return at_once and distance < max(emission.bandwidth / 2, signal["bandwidth"] / sample_rate / 4, 1e-3)
-
-
 def _receiver_noise(rng: Rng) -> np.ndarray:
     """Noise that can pass for a signal: gain steps, humps, clicks, a wandering DC offset, coarse rounding."""
     count = int(log_uniform(rng, 20_000, 80_000))
@@ -49,7 +38,9 @@ def _receiver_noise(rng: Rng) -> np.ndarray:
         first = rng.integers(count // 2, count - 600)
         noise[first : first + int(log_uniform(rng, 500, count))] *= log_uniform(rng, 1.5, 10)
     elif kind == 1:
-        hump = band_pass(count, rng.normal(0, 0.1), log_uniform(rng, 0.01, 0.4), rng.uniform(0.5, 3), rng.uniform(5, 30))
+        hump = band_pass(
+            count, rng.normal(0, 0.1), log_uniform(rng, 0.01, 0.4), rng.uniform(0.5, 3), rng.uniform(5, 30)
+        )
         noise = filtered(noise, hump)
     elif kind == 2:
         noise += clicks(rng, count, int(log_uniform(rng, 1, count / 50)), log_uniform(rng, 5, 100))
@@ -62,7 +53,9 @@ def _receiver_noise(rng: Rng) -> np.ndarray:
     else:
         noise = noise * np.exp(0.5 * wander(rng, count, log_uniform(rng, 1000, 20_000)))
     if chance(rng, 0.5):
-        noise = filtered(noise, colouring(rng, count, rng.normal(0, 4), 1) * band_pass(count, 0, rng.uniform(0.7, 1), 6, 30))
+        noise = filtered(
+            noise, colouring(rng, count, rng.normal(0, 4), 1) * band_pass(count, 0, rng.uniform(0.7, 1), 6, 30)
+        )
     return converted(noise, noise.std() * log_uniform(rng, 3, 200), 8)
 
 
@@ -76,11 +69,11 @@ def example(rng: Rng, label: str, snr_db: float) -> list[TaggedFrame]:
         cycles = pick(rng, {short: 3, FRAME_CYCLES * rng.uniform(1, 1.35): 6, FRAME_CYCLES * rng.uniform(2, 4): 1})
         samples, emission = lone_signal(rng, label, snr_db, cycles)
     frames = _detector().frames(samples)
-    found = [tag for tag, _ in frames if tag["last"] and (not emission or covers(tag, emission, SAMPLE_RATE))]
-    if emission:  # not the whole band of an overdriven receiver
-        found = [tag for tag in found if tag["bandwidth"] / SAMPLE_RATE < 5 * emission.bandwidth + 0.01]
-    main = max(found, key=energy)["signal_id"] if found else None
-    return [(tag, frame) for tag, frame in frames if tag["signal_id"] == main and tag["length"]][:MOST_FRAMES]
+    found = [tag for tag, _ in frames if tag["last"]]
+    main = match([emission], found, SAMPLE_RATE)[0][0] if emission else max(found, key=energy, default=None)
+    return [(tag, frame) for tag, frame in frames if main and tag["signal_id"] == main["signal_id"] and tag["length"]][
+        :MOST_FRAMES
+    ]
 
 
 def make(label: str, snr_db: float, count: int, rng: Rng) -> Dataset:

@@ -52,7 +52,9 @@ def shaped(rng: Rng, cycles: float, points: np.ndarray, turn: float = 0.0, unsha
     """Symbols from `points`, each rotated `turn` radians further than the one before."""
     taps, width = _pulse(rng, unshaped)
     count, order = int(cycles / width) + SPAN, len(points)
-    indices = messages.manchester(rng, count) if order == 2 and chance(rng, 0.08) else messages.symbols(rng, count, order)
+    indices = (
+        messages.manchester(rng, count) if order == 2 and chance(rng, 0.08) else messages.symbols(rng, count, order)
+    )
     if turn:
         indices = np.cumsum(indices) % order  # the data are in the phase steps
     sent = (points[indices] * np.exp(1j * turn * np.arange(count))).astype(np.complex64)
@@ -64,7 +66,9 @@ def oqpsk(rng: Rng, cycles: float) -> Waveform:
     taps, width = _pulse(rng, 0.04)
     count = 2 * (int(cycles / width) + SPAN)
     halves = (rng.choice([-1, 1], count) * np.resize([1, 1j], count)).astype(np.complex64)
-    return Waveform(halves, [interp_fir_filter_ccf(SPS // 2, taps)], width / SPS, 1 / SPS, {"sent": halves, "taps": taps})
+    return Waveform(
+        halves, [interp_fir_filter_ccf(SPS // 2, taps)], width / SPS, 1 / SPS, {"sent": halves, "taps": taps}
+    )
 
 
 def ook(rng: Rng, cycles: float) -> Waveform:

@@ -71,7 +71,9 @@ def lone_signal(rng: Rng, label: str, snr_db: float, cycles: float) -> tuple[np.
     offset = pick(rng, {rng.uniform(-1, 1): 6, rng.normal(0, 0.03 * bandwidth): 1.5, 0.0: 0.5})
     if label == "carrier":  # at DC it is the receiver's own
         offset = rng.choice([-1, 1]) * rng.uniform(0.02, 1)
-    length = min(cycles / bandwidth, log_uniform(rng, 8000, 100_000) if label == "carrier" else max(MOST_SAMPLES, 100 * cycles))
+    length = min(
+        cycles / bandwidth, log_uniform(rng, 8000, 100_000) if label == "carrier" else max(MOST_SAMPLES, 100 * cycles)
+    )
     emission = Emission(label, offset * (0.96 - bandwidth) / 2, bandwidth, snr_db, length=int(length))
     samples = transmit(rng, emission)
 
@@ -84,7 +86,9 @@ def lone_signal(rng: Rng, label: str, snr_db: float, cycles: float) -> tuple[np.
     width = bandwidth * log_uniform(rng, 0.4, 1.5)
     place = emission.frequency + rng.choice([-1, 1]) * (bandwidth + width) / 2 * rng.uniform(1.1, 1.8)
     if chance(rng, 0.08) and abs(place) + width / 2 < 0.5 and label != NOISE:
-        neighbour = Emission(str(rng.choice(list(MODULATORS))), place, width, snr_db + rng.uniform(-12, 5), length=len(air))
+        neighbour = Emission(
+            str(rng.choice(list(MODULATORS))), place, width, snr_db + rng.uniform(-12, 5), length=len(air)
+        )
         _add(air, transmit(rng, neighbour), 0)
     return receive(rng, air, emission.frequency, bandwidth, HARSHNESS.get(label, 1.0)), emission
 

@@ -20,7 +20,19 @@ def _rings(counts: list[int], radii: list[float]) -> np.ndarray:
 
 def odd_constellation(rng: Rng, cycles: float) -> Waveform:
     grid = linear.qam(36)
-    layouts = [[4, 12], [8, 8], [4, 4], [1, 7], [5, 11], [6, 10], [6, 12, 18], [4, 10, 14], [8, 16, 20], [4, 12, 20, 28], [8, 12, 12]]
+    layouts = [
+        [4, 12],
+        [8, 8],
+        [4, 4],
+        [1, 7],
+        [5, 11],
+        [6, 10],
+        [6, 12, 18],
+        [4, 10, 14],
+        [8, 16, 20],
+        [4, 12, 20, 28],
+        [8, 12, 12],
+    ]
     counts = layouts[rng.integers(len(layouts))]
     radii = 1 + np.arange(len(counts)) * rng.uniform(0.8, 2.2) ** np.linspace(1, 1.2, len(counts))
     radii[0] *= counts[0] > 1
@@ -59,7 +71,9 @@ def coded_pulses(rng: Rng, cycles: float) -> Waveform:
         phase = np.repeat(np.pi * rng.integers(4, size=chips) / pick(rng, {1: 1, 2: 1}), 2 * OVERSAMPLING)
     elif kind == 1:
         steps = int(rng.integers(4, 12))
-        phase = np.cumsum(np.repeat(rng.permutation(steps) / steps - 0.5, steps * OVERSAMPLING)) * 2 * np.pi / OVERSAMPLING
+        phase = (
+            np.cumsum(np.repeat(rng.permutation(steps) / steps - 0.5, steps * OVERSAMPLING)) * 2 * np.pi / OVERSAMPLING
+        )
     else:
         wobble = np.sin(np.linspace(0, rng.uniform(3, 12), 3 * chips * OVERSAMPLING) + rng.uniform(0, 7))
         phase = np.cumsum(wobble) * np.pi / OVERSAMPLING
@@ -68,7 +82,9 @@ def coded_pulses(rng: Rng, cycles: float) -> Waveform:
 
 def gaussian_band(rng: Rng, cycles: float) -> Waveform:
     taps = firdes.low_pass(1, OVERSAMPLING, 0.5, log_uniform(rng, 0.04, 0.6))
-    return Waveform(white_noise(rng, int(cycles * OVERSAMPLING) + len(taps)), [fir_filter_ccf(1, taps)], 1 / OVERSAMPLING)
+    return Waveform(
+        white_noise(rng, int(cycles * OVERSAMPLING) + len(taps)), [fir_filter_ccf(1, taps)], 1 / OVERSAMPLING
+    )
 
 
 def swept_pulses(rng: Rng, cycles: float) -> Waveform:
@@ -82,7 +98,9 @@ LOOK_ALIKES: dict[Modulator, float] = {odd_constellation: 4, odd_fsk: 4}
 DISTINCT: dict[Modulator, float] = {hopper: 0.6, coded_pulses: 1.4}
 
 HELD_OUT: dict[str, Modulator] = {
-    "8FSK": lambda rng, cycles: angle.fsk(rng, cycles, 8, pick(rng, {1.0: 1, log_uniform(rng, 0.5, 2): 1}), KEYED_SHAPES),
+    "8FSK": lambda rng, cycles: angle.fsk(
+        rng, cycles, 8, pick(rng, {1.0: 1, log_uniform(rng, 0.5, 2): 1}), KEYED_SHAPES
+    ),
     "32APSK": lambda rng, cycles: linear.shaped(rng, cycles, _rings([4, 12, 16], [1, 2.84, 5.27])),
     "noise jammer": gaussian_band,
     "swept pulses": swept_pulses,

@@ -1,6 +1,6 @@
 """The C++ detector over NumPy arrays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypedDict
 
 import numpy as np
@@ -30,6 +30,11 @@ class FrameTag(TypedDict):
 
 
 TaggedFrame = tuple[FrameTag, np.ndarray]
+
+
+def energy(signal: Mapping[str, Any]) -> float:
+    """Of a tag or a result, in seconds at full scale."""
+    return 10 ** (signal["power_db"] / 10) * signal["duration"]
 
 
 def construct(constructor: Any, **values: float) -> Any:

@@ -25,7 +25,9 @@ class Evidence:
     expert_frames: np.ndarray
 
     def __add__(self, other: "Evidence") -> "Evidence":
-        return Evidence(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+        return Evidence(
+            *(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
     def __getitem__(self, rows: slice) -> "Evidence":
         return Evidence(*(values[rows] for values in vars(self).values()))

@@ -12,16 +12,17 @@ from ..dsp.parameters import DetectedSignal
 from ..errors import AmrError
 from ..results import NOISE, Result
 from .pooling import Evidence
+from .tuned import takes_detected_frames
 
 if TYPE_CHECKING:
     from .classifier import Classifier
 
 
 def check_takes_detected_frames(classifier: "Classifier") -> None:
-    if abs(classifier.info.oversampling / OVERSAMPLING - 1) > 0.05:
+    if not takes_detected_frames(classifier):
         raise AmrError(
-            f"this model expects {classifier.info.oversampling:g} times oversampling, but the detector's frames have "
-            f"{OVERSAMPLING:g}; use the model 'field', or feed this one a tuned signal through stream_to_vector"
+            f"this model takes {classifier.frame_length} samples of a tuned signal at {classifier.info.oversampling:g} times "
+            f"its bandwidth, not the detector's frames at {OVERSAMPLING:g}; scan with 'field', or feed it by stream_to_vector"
         )
 
 
@@ -43,7 +44,9 @@ class OpenSignals:
     def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
         """One result, from all its frames so far, for each run of frames of one signal."""
         filled = [samples for tag, samples in frames if tag["length"]]
-        evidence = self._classifier.evidence(np.reshape(filled, (-1, self._classifier.frame_length)).astype(np.complex64))
+        evidence = self._classifier.evidence(
+            np.reshape(filled, (-1, self._classifier.frame_length)).astype(np.complex64)
+        )
         judge, row, results = self._classifier.judge, 0, []
         for signal_id, run in groupby(frames, key=lambda frame: frame[0]["signal_id"]):
             signal = self._open.setdefault(signal_id, _OpenSignal())

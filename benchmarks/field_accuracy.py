@@ -1,0 +1,99 @@
+"""Accuracy, calibration and novelty of a model through `amr.scan`, on freshly generated recordings.
+
+./run python benchmarks/field_accuracy.py [--model NAME_OR_PATH] [--per-cell N] [--seed S]
+"""
+
+import argparse
+from collections import Counter
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from gnuradio import amr
+from gnuradio.amr.results import UNKNOWN
+from gnuradio.amr.training.field.draws import log_uniform
+from gnuradio.amr.training.field.matching import match
+from gnuradio.amr.training.field.modulators import MODULATORS
+from gnuradio.amr.training.field.scenes import lone_signal
+from gnuradio.amr.training.field.strangers import HELD_OUT
+
+SAMPLE_RATE = 250e3
+SNRS = [2, 5, 10, 15, 20, 25, 30]
+CLEAR_SNR = 10
+CYCLES = (1000, 16000)  # duration × bandwidth: from under one frame to the eight that a verdict starts from
+MISSED = "missed"
+
+
+class Trial(NamedTuple):
+    sent: str
+    snr: float
+    found: str
+    confidence: float
+    expert: bool
+    rate_error: float | None  # relative; None where no symbol rate was sent, infinite where none was reported
+
+
+def trial(model: str, label: str, snr: float, seed: list[int]) -> Trial:
+    rng = np.random.default_rng(seed)
+    samples, emission = lone_signal(rng, label, snr, log_uniform(rng, *CYCLES))
+    (result,), _ = match([emission], amr.scan(samples, SAMPLE_RATE, model), SAMPLE_RATE)
+    if result is None:
+        return Trial(label, snr, MISSED, 0, False, None)
+    error = emission.symbol_rate and abs((result["symbol_rate"] or np.inf) / SAMPLE_RATE / emission.symbol_rate - 1)
+    return Trial(label, snr, result["label"], result["confidence"], result["path"] == "expert", error)
+
+
+def share(trials: list[Trial], found: str | None = None) -> str:
+    """Of trials that came out as `found`, or else as what was sent."""
+    return f"{np.mean([trial.found == (found or trial.sent) for trial in trials]):.1%}"
+
+
+def report(known: list[Trial], strangers: list[Trial]) -> None:
+    print(
+        "| SNR, dB | " + " | ".join(map(str, SNRS)) + f" | {CLEAR_SNR} and above |\n" + "| --- " * (len(SNRS) + 2) + "|"
+    )
+    clear = [trial for trial in known if trial.snr >= CLEAR_SNR]
+    groups = [*([trial for trial in known if trial.snr == snr] for snr in SNRS), clear]
+    for name, found in {"Right": None, "`unknown`": UNKNOWN, "Not found": MISSED}.items():
+        print(f"| {name} | " + " | ".join(share(group, found) for group in groups) + " |")
+
+    columns, counts = [*MODULATORS, UNKNOWN, MISSED], Counter((trial.sent, trial.found) for trial in clear)
+    print("\n| Sent | " + " | ".join(columns) + " |\n" + "| --- " * (len(columns) + 1) + "|")
+    for sent in MODULATORS:
+        print(f"| {sent} | " + " | ".join(str(counts[sent, found] or "") for found in columns) + " |")
+
+    print(f"\nLeft out of training, called unknown: {share(strangers, UNKNOWN)}")
+    for label in HELD_OUT:
+        own = [trial for trial in strangers if trial.sent == label]
+        print(f"  {label}: {share(own, UNKNOWN)}", Counter(trial.found for trial in own).most_common(4))
+    seen = [trial for trial in known if trial.found != MISSED]
+    confidence = np.array([trial.confidence for trial in seen])
+    gaps = np.bincount(
+        (confidence * 15).astype(int).clip(max=14), confidence - [trial.found == trial.sent for trial in seen]
+    )
+    print(f"Expected calibration error, 15 bins, every SNR: {np.abs(gaps).sum() / len(seen):.3f}")
+    print(f"Signals that needed the expert: {np.mean([trial.expert for trial in clear]):.1%}")
+    errors = np.array([trial.rate_error for trial in clear if trial.rate_error is not None])
+    print(f"Symbol rate within 2%: {np.mean(errors <= 0.02):.1%}, null: {np.mean(np.isinf(errors)):.1%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="field")
+    parser.add_argument("--per-cell", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=2027)
+    options = parser.parse_args()
+    cells = [*product(MODULATORS, SNRS), *product(HELD_OUT, [snr for snr in SNRS if snr >= CLEAR_SNR])]
+    trials = [
+        trial(options.model, label, snr, [options.seed, cell, index])
+        for cell, (label, snr) in enumerate(cells)
+        for index in range(options.per_cell)
+    ]
+    report(
+        [trial for trial in trials if trial.sent in MODULATORS], [trial for trial in trials if trial.sent in HELD_OUT]
+    )
+
+
+if __name__ == "__main__":
+    main()

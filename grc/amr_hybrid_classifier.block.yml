@@ -1,0 +1,54 @@
+id: amr_hybrid_classifier
+label: AMR Hybrid Classifier
+category: '[AMR]'
+flags: [python]
+
+parameters:
+- id: model
+  label: Model (name or file)
+  dtype: string
+  default: field
+- id: sample_rate
+  label: Sample rate (Hz)
+  dtype: real
+  default: samp_rate
+- id: center_freq
+  label: Centre frequency (Hz)
+  dtype: real
+  default: '0'
+- id: frame_length
+  label: Frame length
+  dtype: int
+  default: '4096'
+- id: device
+  label: Device
+  dtype: enum
+  options: ["'auto'", "'cpu'", "'cuda'"]
+  option_labels: [Auto, CPU, CUDA]
+  hide: part
+
+inputs:
+- domain: stream
+  dtype: complex
+  vlen: ${frame_length}
+
+outputs:
+- domain: message
+  id: result
+  optional: true
+
+asserts:
+- ${ sample_rate > 0 }
+- ${ model != 'field' or frame_length == 4096 }
+
+templates:
+  imports: from gnuradio import amr
+  make: |-
+    amr.hybrid_classifier(
+        model=${model},
+        sample_rate=${sample_rate},
+        center_freq=${center_freq},
+        frame_length=${frame_length},
+        device=${device})
+
+file_format: 1

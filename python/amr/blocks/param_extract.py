@@ -1,0 +1,45 @@
+"""The `param_extract` block."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..dsp.detector import DEFAULTS, TaggedFrame
+from ..dsp.parameters import DetectedSignal, tuned_parameters
+from ..results import Parameters
+from .frame_sink import FrameSink
+
+
+class param_extract(FrameSink):
+    """Estimates carrier, occupied and −3 dB bandwidth, power, SNR and symbol rate, with no model.
+
+    Input: complex vectors, from signal_detector or stream_to_vector.
+    Message port `result`: a dictionary for each frame, with a classifier's keys but for its verdict.
+
+    sample_rate: Hz, of untagged frames
+    center_freq: Hz, of untagged frames
+    frame_length: samples
+
+        estimates = amr.param_extract(sample_rate=250e3)
+        graph.connect(source, blocks.stream_to_vector(gr.sizeof_gr_complex, estimates.frame_length), estimates)
+    """
+
+    def __init__(
+        self, sample_rate: float = 1e6, center_freq: float = 0.0, frame_length: int = DEFAULTS.frame_length
+    ) -> None:
+        super().__init__("param_extract", frame_length, sample_rate, center_freq)
+        self._open: defaultdict[int, DetectedSignal] = defaultdict(DetectedSignal)
+
+    def report_detected(self, frames: Sequence[TaggedFrame]) -> list[Parameters]:
+        reports = []
+        for tag, samples in frames:
+            signal = self._open[tag["signal_id"]]
+            signal.add(tag, samples)
+            reports.append(signal.parameters(tag))
+            if tag["last"]:
+                del self._open[tag["signal_id"]]
+        return reports
+
+    def report_tuned(self, frames: np.ndarray, first: int) -> list[Parameters]:
+        return tuned_parameters(frames, first, self.sample_rate, self.center_freq, [None] * len(frames))

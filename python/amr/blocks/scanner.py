@@ -1,0 +1,44 @@
+"""The `scanner` block."""
+
+from pathlib import Path
+
+from gnuradio import gr
+
+from ..dsp.detector import DEFAULTS
+from ..inference.signals import check_takes_detected_frames
+from .hybrid_classifier import hybrid_classifier
+from .signal_detector import signal_detector
+
+
+class scanner(gr.hier_block2):
+    """Finds every signal in a band and names its modulation: signal_detector and hybrid_classifier in one.
+
+    Input: complex samples.
+    Message port `result`: a dictionary whenever a signal's verdict is renewed, with `final` true on its last.
+
+    sample_rate: Hz
+    center_freq: Hz, added to every frequency
+    model: a shipped model's name, or a model file
+    device: auto, cpu or cuda
+    threshold_db, min_bandwidth, max_bandwidth, frames_per_second: as for signal_detector
+
+        scanner = amr.scanner(sample_rate=2.4e6, center_freq=433.92e6)
+        graph.connect(source, scanner)
+        graph.msg_connect(scanner, "result", blocks.message_debug(), "print")
+    """
+
+    def __init__(
+        self,
+        sample_rate: float = DEFAULTS.sample_rate,
+        center_freq: float = DEFAULTS.center_freq,
+        model: str | Path = "field",
+        device: str = "auto",
+        **detector_settings: float,
+    ) -> None:
+        super().__init__("scanner", gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
+        self.message_port_register_hier_out("result")
+        self.classifier = hybrid_classifier(model, sample_rate, center_freq, device=device)
+        check_takes_detected_frames(self.classifier.classifier)
+        self.detector = signal_detector(sample_rate, center_freq, self.classifier.frame_length, **detector_settings)
+        self.connect(self, self.detector, self.classifier)
+        self.msg_connect(self.classifier, "result", self, "result")

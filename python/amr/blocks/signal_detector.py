@@ -1,0 +1,45 @@
+"""The `signal_detector` block: keywords and errors for the C++ one."""
+
+from .. import amr_python  # type: ignore[attr-defined]
+from ..dsp.detector import DEFAULTS, construct
+
+
+class signal_detector(amr_python.signal_detector):
+    """Finds signals in time and frequency, centres each, and resamples it to 2.5 times its bandwidth.
+
+    Input: complex samples.
+    Output: complex vectors of frame_length, zero after a short signal's end, each tagged `amr_signal` with a
+    dictionary: signal_id, start, duration, frequency, bandwidth, power_db, snr_db, frame_rate, length,
+    background and last.
+
+    sample_rate: Hz
+    center_freq: Hz, added to every frequency
+    frame_length: samples
+    threshold_db: the weakest in-band SNR to report
+    min_bandwidth, max_bandwidth: Hz, of the signals to report; 0 is no limit
+    frames_per_second: for each signal, after its first eight frames
+
+        graph.connect(source, amr.signal_detector(sample_rate=2.4e6), amr.hybrid_classifier())
+    """
+
+    def __init__(
+        self,
+        sample_rate: float = DEFAULTS.sample_rate,
+        center_freq: float = DEFAULTS.center_freq,
+        frame_length: int = DEFAULTS.frame_length,
+        threshold_db: float = DEFAULTS.threshold_db,
+        min_bandwidth: float = DEFAULTS.min_bandwidth,
+        max_bandwidth: float = DEFAULTS.max_bandwidth,
+        frames_per_second: float = DEFAULTS.frames_per_second,
+    ) -> None:
+        construct(
+            super().__init__,
+            sample_rate=sample_rate,
+            center_freq=center_freq,
+            frame_length=frame_length,
+            threshold_db=threshold_db,
+            min_bandwidth=min_bandwidth,
+            max_bandwidth=max_bandwidth,
+            frames_per_second=frames_per_second,
+        )
+        self.frame_length = frame_length

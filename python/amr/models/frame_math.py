@@ -1,0 +1,47 @@
+"""Operations on batches of detector frames: complex, batch × length, with zeros after a short signal's end."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+EPSILON = 1e-9
+
+
+def power(values: Tensor) -> Tensor:
+    return values.real * values.real + values.imag * values.imag
+
+
+def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
+    """The mean along the last axis, which is kept, weighted by `mask`."""
+    return (values * mask).sum(dim=-1, keepdim=True) / (mask.sum(dim=-1, keepdim=True) + EPSILON)
+
+
+def normalised(frames: Tensor) -> tuple[Tensor, Tensor]:
+    """From batch × 2 × length: complex samples of unit power, and a mask that is 1 up to each frame's last sample."""
+    level = frames[:, 0] * frames[:, 0] + frames[:, 1] * frames[:, 1]
+    places = torch.ones_like(level).cumsum(dim=1)
+    mask = (places <= (places * (level > 0)).amax(dim=1, keepdim=True)).float()
+    scale = torch.rsqrt(masked_mean(level, mask) + 1e-30)
+    return torch.complex(frames[:, 0] * scale, frames[:, 1] * scale), mask
+
+
+def turn(samples: Tensor, lag: int) -> Tensor:
+    """Each sample times the conjugate of the one `lag` before it. Its angle is the frequency."""
+    return samples * samples.roll(lag, dims=1).conj()
+
+
+def angle(values: Tensor) -> Tensor:
+    return torch.atan2(values.imag.contiguous(), values.real.contiguous() + 1e-12)
+
+
+def moving_mean(values: Tensor, width: int) -> Tensor:
+    """Over an odd `width`, with zeros beyond the ends."""
+    total = functional.pad(values, (width // 2 + 1, width // 2)).cumsum(dim=-1)
+    return (total[..., width:] - total[..., :-width]) / width
+
+
+def histogram(positions: Tensor, weights: Tensor, bins: int) -> Tensor:
+    """The square root of the density of `positions`, which run from 0 to 1; 1 everywhere if they are uniform."""
+    index = (positions * bins).clamp(0, bins - 1).long()
+    counts = weights.new_zeros(weights.shape[0], bins).scatter_add(1, index, weights)
+    return torch.sqrt(counts * bins / (counts.sum(dim=1, keepdim=True) + EPSILON))

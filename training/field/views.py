@@ -1,0 +1,75 @@
+"""The training set as the network reads it: augmented frames with their features, which cost more than a step."""
+
+import torch
+from torch import Tensor
+
+from ...models.blind_receiver import symbol_statistics
+from ...models.frame_math import normalised
+from ...models.survey import survey
+
+BATCH = 32  # frames whose features are computed at once, to stay in the cache
+CROP = 1024  # samples that the temporal network trains on
+SHORTEST_CUT = 1024
+CENTRING_ERROR = 0.006  # cycles a sample
+
+
+def augmented(frames: Tensor, generator: torch.Generator) -> Tensor:
+    """batch × 2 × length, each frame perhaps mirrored, reversed, cut short, retuned and noisier."""
+    samples, mask = normalised(frames)
+    count, length = samples.shape
+
+    def uniform() -> Tensor:
+        return torch.rand(count, 1, generator=generator)
+
+    places, lengths = torch.arange(length)[None], mask.sum(dim=1, keepdim=True)
+    kept = torch.where(
+        uniform() < 0.15, torch.minimum(lengths, SHORTEST_CUT + uniform() * (length - SHORTEST_CUT)), lengths
+    ).long()
+    source = places + (uniform() * (lengths - kept)).long()
+    source = torch.where(uniform() < 0.35, lengths.long() - 1 - source, source)
+    samples = samples.gather(1, source.clamp(0, length - 1))
+    samples = torch.where(uniform() < 0.5, samples.conj(), samples)
+
+    frequency = torch.fft.fftfreq(length)[None]
+    noise = torch.randn(count, length, dtype=torch.complex64, generator=generator) * (frequency.abs() < 0.25)
+    noise = noise * (uniform() < 0.25) * 10 ** (-0.8 - uniform())
+    tilt = 1 + frequency * (uniform() - 0.5) * (uniform() < 0.3)
+    samples = torch.fft.ifft(torch.fft.fft(samples, norm="ortho") * tilt + noise, norm="ortho")
+    phase = 2 * torch.pi * CENTRING_ERROR * torch.randn(count, 1, generator=generator) * places
+    samples = samples * torch.complex(phase.cos(), phase.sin()) * (places < kept)
+    return torch.stack([samples.real, samples.imag], dim=1)
+
+
+class Views:
+    """Features of each frame in half precision, renewed from a fresh augmentation on request."""
+
+    def __init__(self, frames: Tensor, generator: torch.Generator) -> None:
+        self._frames, self._generator = frames, generator
+        self._lengths = torch.zeros(len(frames))
+        self._features = [
+            torch.zeros(len(frames), *row.shape[1:], dtype=torch.half) for row in self._of(frames[:2].float())
+        ]
+
+    @staticmethod
+    def _of(frames: Tensor) -> list[Tensor]:
+        samples, mask = normalised(frames)
+        return [*survey(samples, mask), symbol_statistics(samples, mask)]
+
+    def renew(self, rows: Tensor) -> None:
+        for batch in rows.split(BATCH):
+            frames = self._frames[batch].float()
+            self._lengths[batch] = normalised(frames)[1].sum(dim=1)
+            for stored, values in zip(self._features, self._of(augmented(frames, self._generator)), strict=True):
+                stored[batch] = values.half()
+
+    def batch(self, rows: Tensor) -> list[Tensor]:
+        """Spectra, courses, statistics and symbol statistics, then a crop's complex samples and mask."""
+        starts = (torch.rand(len(rows), generator=self._generator) * (self._lengths[rows] - CROP).clamp(min=0)).long()
+        crops = self._frames.unfold(2, CROP, 1)[rows, :, starts].float()  # stored frames have unit power
+        mirror = torch.randint(2, (len(rows), 1), generator=self._generator) * 2 - 1
+        mask = torch.arange(CROP)[None] < self._lengths[rows, None]
+        return [
+            *(stored[rows].float() for stored in self._features),
+            torch.complex(crops[:, 0], crops[:, 1] * mirror),
+            mask.float(),
+        ]
