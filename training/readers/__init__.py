@@ -1,0 +1,112 @@
+"""Reading a dataset from any file that holds one, recognised by its contents and not its name."""
+
+import lzma
+import tarfile
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+
+import h5py
+import numpy as np
+
+from ...errors import AmrError
+from ..dataset import Dataset, read_hdf5
+from .rml_pickle import read_pickle
+
+LARGEST_DATASET = 16 << 30  # bytes, uncompressed; RML2016.10b has 3.5 GB
+PICKLE_SUFFIXES = (".pkl", ".pickle", ".dat")
+PICKLE_OPENINGS = (b"\x80", b"(", b"}")  # protocols 2 to 5, 0 and 1
+NPZ_ARRAYS = ("X", "mod", "snr")
+CHECKED_AT_ONCE = 1 << 20  # values
+DAMAGE = (EOFError, OSError, ValueError, TypeError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_DATASET:
+        raise AmrError(f"it holds {size / (1 << 30):.0f} GiB; give a part of at most {LARGEST_DATASET >> 30} GiB")
+
+
+def _is_pickle(name: str) -> bool:
+    """macOS adds a hidden twin of every file to the archives that it makes."""
+    return name.lower().endswith(PICKLE_SUFFIXES) and not PurePosixPath(name).name.startswith(".")
+
+
+def _no_pickle() -> AmrError:
+    return AmrError(f"the archive has no {', '.join(PICKLE_SUFFIXES)} file, nor the arrays {', '.join(NPZ_ARRAYS)}")
+
+
+def _read_tar(path: Path) -> Dataset:
+    with tarfile.open(path) as archive:
+        for member in archive:
+            _check_size(member.size)
+            if member.isfile() and _is_pickle(member.name) and (file := archive.extractfile(member)):
+                return read_pickle(file)
+    raise _no_pickle()
+
+
+def _read_npz(path: Path) -> Dataset:
+    with np.load(path, allow_pickle=False) as arrays:
+        frames, names, snr = (arrays[name] for name in NPZ_ARRAYS)
+    labels, classes = np.unique(names.astype(str), return_inverse=True)
+    return Dataset(frames, classes, snr, labels.tolist())
+
+
+def _read_zip(path: Path) -> Dataset:
+    with zipfile.ZipFile(path) as archive:
+        _check_size(sum(member.file_size for member in archive.infolist()))
+        if all(f"{name}.npy" in archive.namelist() for name in NPZ_ARRAYS):
+            return _read_npz(path)
+        for name in filter(_is_pickle, archive.namelist()):
+            with archive.open(name) as file:
+                return read_pickle(file)
+    raise _no_pickle()
+
+
+def _read(path: Path, opening: bytes) -> Dataset:
+    _check_size(path.stat().st_size)
+    if opening.startswith(b"\x89HDF"):
+        with h5py.File(path, "r") as file:
+            _check_size(sum(getattr(array, "nbytes", 0) for array in file.values()))
+        return read_hdf5(path)
+    if opening.startswith(b"PK"):
+        return _read_zip(path)
+    if opening.startswith(PICKLE_OPENINGS):
+        with path.open("rb") as file:
+            return read_pickle(file)
+    if tarfile.is_tarfile(path):
+        return _read_tar(path)
+    raise AmrError("give an RML2016 pickle, its tar or zip archive, an .npz, or a file from `gr_amr generate`")
+
+
+def _check(dataset: Dataset) -> Dataset:
+    frames = dataset.frames
+    if frames.ndim != 3 or frames.shape[1] != 2 or frames.dtype.kind not in "fiu" or not frames.size:
+        raise AmrError(f"its frames are {frames.dtype} of shape {frames.shape}; give real frames × 2 × length")
+    for name, values in {"classes": dataset.classes, "snr": dataset.snr, **dataset.columns}.items():
+        if values.shape[:1] != frames.shape[:1] or (values.ndim > 1 and name not in dataset.columns):
+            raise AmrError(f"it has {len(frames)} frames, but {name} of shape {values.shape}; give one a frame")
+    if dataset.classes.dtype.kind not in "iu" or not np.isin(dataset.classes, range(len(dataset.labels))).all():
+        raise AmrError(f"its classes are not all indices into its {len(dataset.labels)} labels")
+    if frames.dtype not in (np.float16, np.float32):
+        dataset.frames = frames.astype(np.float32)
+    dataset.snr, dataset.labels = dataset.snr.astype(np.float32), [str(label) for label in dataset.labels]
+    parts = np.array_split(dataset.frames, frames.size // CHECKED_AT_ONCE + 1)
+    if not all(np.isfinite(part).all() for part in [dataset.snr, *parts]):
+        raise AmrError("it holds NaN or infinite values; remove those frames")
+    return dataset
+
+
+def read_dataset(path: str | Path) -> Dataset:
+    """The frames of an RML2016 pickle or its archive, an .npz with X, mod and snr, or the project's HDF5 file."""
+    path = Path(path)
+    with path.open("rb") as file:
+        opening = file.read(4)
+    try:
+        return _check(_read(path, opening))
+    except AmrError as error:
+        raise AmrError(str(error) if str(path) in str(error) else f"cannot read {path}: {error}") from error
+    except MemoryError as error:
+        raise AmrError(f"cannot read {path}: it does not fit in memory; give a part of it") from error
+    except (*DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password or an unknown compression
+        cause = " ".join(str(error).split())[:160]
+        raise AmrError(f"cannot read {path}: it is damaged or cut short ({cause}); get it again") from error
