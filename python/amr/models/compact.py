@@ -3,10 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ..errors import AmrError
 from .symbol_statistics import TIMINGS, ConstellationStatistics, SpectrumStatistics
-
-FEWEST_SYMBOLS = 4
 
 
 class CompactFront(nn.Module):
@@ -14,11 +11,6 @@ class CompactFront(nn.Module):
 
     def __init__(self, frame_length: int, samples_per_symbol: float) -> None:
         super().__init__()
-        if not 2 <= samples_per_symbol <= frame_length / FEWEST_SYMBOLS:
-            raise AmrError(
-                f"{samples_per_symbol} samples a symbol do not suit frames of {frame_length} samples; "
-                f"give 2 to {frame_length / FEWEST_SYMBOLS:g}"
-            )
         self.constellation = ConstellationStatistics(frame_length, samples_per_symbol)
         self.spectrum = SpectrumStatistics(frame_length)
         self.constellation_scale = nn.BatchNorm1d(ConstellationStatistics.SIZE, affine=False)

@@ -11,6 +11,7 @@ from .compact import CompactFront, CompactStudent
 from .mcldnn import Mcldnn
 
 SHORTEST_FRAME, LONGEST_FRAME = 32, 4096
+FEWEST_SYMBOLS = 4
 INITIALISERS = (nn.init.xavier_uniform_, partial(nn.init.kaiming_normal_, nonlinearity="relu"))  # Eq. 9 and 10
 
 
@@ -45,6 +46,11 @@ class StudentPair(nn.Module):
             raise AmrError(f"backbone {backbone!r} is not one of compact, mcldnn")
         if not SHORTEST_FRAME <= frame_length <= LONGEST_FRAME:
             raise AmrError(f"frames of {frame_length} samples do not fit; give {SHORTEST_FRAME} to {LONGEST_FRAME}")
+        if not 2 <= samples_per_symbol <= frame_length / FEWEST_SYMBOLS:
+            raise AmrError(
+                f"{samples_per_symbol} samples a symbol do not suit frames of {frame_length} samples; "
+                f"give 2 to {frame_length / FEWEST_SYMBOLS:g}"
+            )
         compact = backbone == "compact"
         self.front = CompactFront(frame_length, samples_per_symbol) if compact else nn.Identity()
         self.students = nn.ModuleList((CompactStudent if compact else Mcldnn)(classes) for _ in INITIALISERS)

@@ -1,0 +1,51 @@
+"""The recipes: a backbone, its views and the loop's settings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .losses import Objective
+from .settings import Settings
+from .views import Views, default_views, paper_views
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    backbone: str
+    views: Callable[[float], Views]  # of the samples a symbol
+    settings: Settings
+
+    def with_settings(self, **changes: Any) -> "Recipe":
+        return replace(self, settings=replace(self.settings, **changes))
+
+    def with_objective(self, **changes: Any) -> "Recipe":
+        return self.with_settings(objective=replace(self.settings.objective, **changes))
+
+    def labels_only(self) -> "Recipe":
+        """The same training without the unlabelled frames."""
+        return self.with_objective(dual_student=False, stability=False, consistency=False)
+
+    def with_paper_loss(self) -> "Recipe":
+        """The same training with Eq. 18 as it stands."""
+        return self.with_objective(hard_weight=0.0)
+
+
+DEFAULT_SETTINGS = Settings(
+    objective=Objective(hard_weight=1.0, threshold_epochs=8),
+    epochs=30,
+    epoch_steps=100,
+    labelled_batch=128,
+    unlabelled_batch=128,
+    learning_rate=3e-3,
+    weight_decay=0.05,
+    cosine=True,
+    ramp=0.2,
+    averaging=0.1,
+    patience=None,
+)
+
+RECIPES = {
+    "default": Recipe("default", "compact", default_views, DEFAULT_SETTINGS),
+    "paper": Recipe("paper", "mcldnn", paper_views, Settings()),
+}

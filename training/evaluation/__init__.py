@@ -1,0 +1,1 @@
+"""Measuring a model on a dataset, as numbers and as plots."""

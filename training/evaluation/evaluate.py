@@ -1,0 +1,59 @@
+"""Running any model over a dataset."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...errors import AmrError
+from ...inference.classifier import Classifier
+from ...models.model_file import read_model
+from ...models.student_pair import StudentPair
+from ...results import UNKNOWN
+from ..dataset import Dataset
+from .metrics import score
+
+TSNE_POINTS = 2000
+TSNE_PERPLEXITY = 30
+TSNE_FEWEST = 4
+SMALLEST_PROBABILITY = 1e-6
+
+
+def evaluate(classifier: Classifier, dataset: Dataset) -> dict[str, Any]:
+    """Scores over signals where the dataset has them, and over frames where it does not."""
+    if (length := dataset.frames.shape[2]) != classifier.frame_length:
+        raise AmrError(
+            f"the dataset's frames have {length} samples and the model's {classifier.frame_length}; "
+            "choose a model for this dataset with --model"
+        )
+    signals = dataset.columns.get("signal")
+    prediction = classifier.predict(dataset.frames, signals)
+    rows = slice(None) if signals is None else np.flatnonzero(np.r_[True, np.diff(signals) != 0])
+    answers = [*classifier.labels, UNKNOWN]  # a rejection, −1, picks the last
+    truth = dataset.labels, dataset.classes[rows], dataset.snr[rows]
+    scores = score(*truth, answers, prediction.classes, prediction.confidence)
+    return {**scores, "unit": "frame" if signals is None else "signal"}
+
+
+def _features(model: str | Path, classifier: Classifier, frames: np.ndarray) -> np.ndarray:
+    """Both students' last hidden layers; for other models, the log-probabilities."""
+    network, _ = read_model(model)
+    if not isinstance(network, StudentPair):
+        return np.log(classifier.predict(frames).probabilities + SMALLEST_PROBABILITY)
+    with torch.no_grad():
+        batches = torch.as_tensor(frames, dtype=torch.float32).split(256)
+        return torch.cat([torch.cat(network.embed(batch), 1) for batch in batches]).numpy()
+
+
+def tsne(model: str | Path, classifier: Classifier, dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:
+    """A map of a random sample of the frames, as the model sees them."""
+    from sklearn.manifold import TSNE
+
+    if len(dataset) < TSNE_FEWEST:
+        raise AmrError(f"t-SNE cannot map {len(dataset)} frames; give at least {TSNE_FEWEST}")
+    sample = dataset.take(np.sort(rng.permutation(len(dataset))[:TSNE_POINTS]))
+    perplexity = min(TSNE_PERPLEXITY, (len(sample) - 1) / 3)
+    mapper = TSNE(perplexity=perplexity, init="pca", random_state=int(rng.integers(1 << 31)))
+    x, y = mapper.fit_transform(_features(model, classifier, sample.frames)).astype(float).round(3).T.tolist()
+    return {"x": x, "y": y, "label": [sample.labels[index] for index in sample.classes], "snr": sample.snr.tolist()}
