@@ -1,6 +1,6 @@
 """Accuracy, calibration and novelty of a model through `amr.scan`, on freshly generated recordings.
 
-./run python benchmarks/field_accuracy.py [--model NAME_OR_PATH] [--per-cell N] [--seed S]
+./run python benchmarks/field_accuracy.py [--model NAME_OR_PATH] [--per-cell N] [--seed S] [--clean]
 """
 
 import argparse
@@ -34,9 +34,9 @@ class Trial(NamedTuple):
     rate_error: float | None  # relative; None where no symbol rate was sent, infinite where none was reported
 
 
-def trial(model: str, label: str, snr: float, seed: list[int]) -> Trial:
+def trial(model: str, label: str, snr: float, seed: list[int], impaired: bool) -> Trial:
     rng = np.random.default_rng(seed)
-    samples, emission = lone_signal(rng, label, snr, log_uniform(rng, *CYCLES))
+    samples, emission = lone_signal(rng, label, snr, log_uniform(rng, *CYCLES), impaired)
     (result,), _ = match([emission], amr.scan(samples, SAMPLE_RATE, model), SAMPLE_RATE)
     if result is None:
         return Trial(label, snr, MISSED, 0, False, None)
@@ -83,10 +83,11 @@ def main() -> None:
     parser.add_argument("--model", default="field")
     parser.add_argument("--per-cell", type=int, default=40)
     parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--clean", action="store_true", help="white noise and a frequency offset, and no other fault")
     options = parser.parse_args()
     cells = [*product(MODULATORS, SNRS), *product(HELD_OUT, [snr for snr in SNRS if snr >= CLEAR_SNR])]
     trials = [
-        trial(options.model, label, snr, [options.seed, cell, index])
+        trial(options.model, label, snr, [options.seed, cell, index], not options.clean)
         for cell, (label, snr) in enumerate(cells)
         for index in range(options.per_cell)
     ]

@@ -25,7 +25,7 @@ parameters:
 - id: threshold_db
   label: Weakest SNR (dB)
   dtype: real
-  default: '1'
+  default: '-3'
   hide: part
 - id: min_bandwidth
   label: Least bandwidth (Hz)

@@ -9,10 +9,10 @@ namespace gr::amr {
 namespace {
 
 constexpr int DEEPEST_SEARCH = 3;
-constexpr int CLICK_PARTS = 16;       // of the band; a click raises most of them
-constexpr double BRIDGED_GAP = 200;  // rows × bins: about a hundred symbols of silence
-constexpr double TIME_EVIDENCE = 8;  // nats, for a band that is already known to hold something
-constexpr double OUTSHONE = 100;     // what lies this far below a band's peak is left for the next look
+constexpr int CLICK_PARTS = 16;     // of the band; a click raises most of them
+constexpr double BRIDGED_GAP = 200; // rows × bins: about a hundred symbols of silence
+constexpr double TIME_EVIDENCE = 8; // nats, for a band that is already known to hold something
+constexpr double OUTSHONE = 100;    // what lies this far below a band's peak is left for the next look
 
 //! Whether a slice could hold a detection. Most cannot, and this test is vectorised.
 bool worth_searching(series level, int rows)
@@ -161,7 +161,7 @@ std::vector<box> box_finder::trace(const plateau& wide, const series& floor) con
     }
     if (rows.empty())
         return {};
-    box found{ rows, wide.bins, series(floor.begin() + wide.bins.begin, floor.begin() + wide.bins.end), true };
+    box found{ rows, wide.bins, series(floor.begin() + wide.bins.begin, floor.begin() + wide.bins.end), wide.ripple };
     for (float& value : found.excess)
         value = std::max(0.f, value - wide.noise);
     return { found };

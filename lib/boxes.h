@@ -7,8 +7,8 @@ namespace gr::amr {
 
 struct box {
     range rows, bins;
-    series excess;           //!< mean power above the noise in each of `bins`
-    bool is_plateau = false;
+    series excess;    //!< mean power above the noise in each of `bins`
+    float ripple = 0; //!< of a plateau; 0 for any other box
 };
 
 /*!

@@ -2,6 +2,7 @@
 
 #include "framer.h"
 #include "noise_floor.h"
+#include "sidebands.h"
 #include "tracker.h"
 
 #include <sstream>
@@ -12,6 +13,7 @@ namespace {
 
 constexpr int WINDOW_ROWS = 256; // searched at a time
 constexpr int FLOOR_ROWS = 32;   // averaged for each entry in the floor's history
+constexpr int CARRIER_TEST_WINDOWS = 8;
 constexpr int FEWEST_BINS = 1024, MOST_BINS = 8192;
 constexpr double WIDEST_BIN_HZ = 3200;
 constexpr int KEPT_CELLS = 1 << 23, FEWEST_KEPT_ROWS = 2048;
@@ -45,9 +47,7 @@ class stream
 {
 public:
     stream(spectrogram& past, box_finder& finder, const detector_settings& settings, std::deque<frame>& frames)
-        : d_past(past),
-          d_finder(finder),
-          d_tracker(past, d_floor, d_noise, settings.sample_rate),
+        : d_past(past), d_finder(finder), d_tracker(past, d_floor, d_noise, settings.sample_rate),
           d_framer(past, d_noise, settings, frames)
     {
     }
@@ -67,7 +67,8 @@ public:
         for (track& signal : d_tracker.tracks()) {
             if (signal.rows.end == whole_rows) {
                 signal.rows.end = d_past.rows().end;
-                signal.unframed = signal.unframed.empty() ? range{} : signal.unframed | range{ whole_rows, signal.rows.end };
+                signal.unframed =
+                    signal.unframed.empty() ? range{} : signal.unframed | range{ whole_rows, signal.rows.end };
             }
         }
         serve(true);
@@ -80,6 +81,10 @@ private:
         const bool is_first = d_floor.empty();
         d_next_row = end_row;
         d_past.update_offset(range{ end_row - WINDOW_ROWS, end_row } & range{ 1, end_row });
+        if (d_past.offset() != 0.f && d_windows++ % CARRIER_TEST_WINDOWS == 0)
+            d_carrier_at_dc = sidebands(d_past, rows, d_past.hop(), d_past.bins() / 4).reach() > 0;
+        if (d_carrier_at_dc)
+            d_past.clear_offset();
         d_finder.load(rows);
 
         const int piece = is_first ? std::clamp<int>(rows.size() / 8, 1, FLOOR_ROWS) : FLOOR_ROWS;
@@ -135,6 +140,8 @@ private:
     std::optional<plateau> d_plateau;
     tracker d_tracker;
     framer d_framer;
+    int64_t d_windows = 0;
+    bool d_carrier_at_dc = false;
     int64_t d_next_row = 1; // row 0 is half padding
 };
 
@@ -143,10 +150,10 @@ private:
 struct detector::state {
     explicit state(const detector_settings& given)
         : settings(checked(given)),
-          bins(std::max(FEWEST_BINS, power_of_two_from(std::min<double>(MOST_BINS, given.sample_rate / WIDEST_BIN_HZ)))),
+          bins(
+              std::max(FEWEST_BINS, power_of_two_from(std::min<double>(MOST_BINS, given.sample_rate / WIDEST_BIN_HZ)))),
           ffts(std::max(2 * bins, plateau_finder::LARGEST_FFT)),
-          past(ffts, bins, std::max(FEWEST_KEPT_ROWS, KEPT_CELLS / bins)),
-          finder(past)
+          past(ffts, bins, std::max(FEWEST_KEPT_ROWS, KEPT_CELLS / bins)), finder(past)
     {
         current.emplace(past, finder, settings, frames);
     }

@@ -14,20 +14,23 @@ constexpr double FIRST_FRAMES = 8;    // of a signal, cut as soon as they exist
 constexpr double LONGEST_WAIT_S = 10; // for a narrow signal to fill a frame
 constexpr double NARROWEST = 1e-4;    // of the sample rate; a carrier is given this bandwidth
 constexpr double QUIET_FRAME = 0.1;   // of the loudest frame's energy
+constexpr int SLOW_KEYING_BINS = 24;  // on each side of the carrier
+constexpr double OVERSHADOWED = 30;
+constexpr int KEYING_ROWS = 512;
 constexpr int FEWEST_SAMPLES = 16;
-constexpr double WIDE = 0.5, FAINT_DB = 4; // for frame_tag::background
+constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1; // for frame_tag::background
 
 } // namespace
 
-framer::framer(const spectrogram& past, const series& noise, const detector_settings& settings, std::deque<frame>& frames)
+framer::framer(const spectrogram& past, const series& noise, const detector_settings& settings,
+               std::deque<frame>& frames)
     : d_past(past), d_noise(noise), d_settings(settings), d_frames(frames)
 {
 }
 
 double framer::rows_per_frame(const track& signal) const
 {
-    // The spectrogram cannot resolve a narrow band, so the last close measurement is better there.
-    const double width = signal.fine_width && signal.band.width() < 16 ? signal.fine_width : signal.band.width();
+    const double width = signal.fine_width ? signal.fine_width : signal.band.width();
     return 2 * d_settings.frame_length / (OVERSAMPLING * width);
 }
 
@@ -37,8 +40,9 @@ void framer::serve(track& signal, const std::list<track>& neighbours, bool ended
         return;
     const int64_t now = d_past.rows().end;
     const double rows_per_second = d_settings.sample_rate / d_past.hop();
-    const double earned = signal.credited_row ? (now - signal.credited_row) / rows_per_second * d_settings.frames_per_second
-                                              : FIRST_FRAMES;
+    const double earned = signal.credited_row
+                              ? (now - signal.credited_row) / rows_per_second * d_settings.frames_per_second
+                              : FIRST_FRAMES;
     signal.frame_credit = std::min(FIRST_FRAMES, signal.frame_credit + earned);
     signal.credited_row = now;
 
@@ -95,44 +99,63 @@ range framer::room(const track& signal, range rows, const std::list<track>& neig
     return bins;
 }
 
-int framer::sideband_reach(const track& signal, range rows, range room) const
+std::pair<range, int> framer::passband(const track& signal, range rows, range room) const
 {
-    const int64_t carrier = std::lround(signal.band.centre), reach = std::min(carrier - room.begin, room.end - 1 - carrier);
-    if (!signal.band.has_carrier || signal.band.width() > 2 * LINE_WIDTH || reach < 1 || rows.size() < 2)
-        return 0;
-    // The skirts of slow keying are no reason to look wider, and would leave too few symbols in a frame.
-    rows = rows.widened(-rows.size() / 8);
-    const series level = d_past.envelope(rows, signal.band.bins() & room);
-    if (quantile(level, 0.1) < quantile(level, 0.9) / 3)
-        return 0;
-    return sidebands(d_past, rows, signal.band.centre, reach).reach();
+    const range own = signal.band.bins(), usual = own.widened(own.size() / 4 + 1) & room;
+    const int64_t carrier = peak_index(signal.spectrum, own & d_past.all_bins());
+    const auto around = [&](int64_t reach) { return range{ carrier, carrier + 1 }.widened(reach) & room; };
+    const double total = sum(signal.spectrum, usual);
+    if (sum(signal.spectrum, around(2)) < total / 2)
+        return { usual, 0 };
+
+    const range seen = signal.rows & d_past.rows() & range{ rows.end - KEYING_ROWS, rows.end + KEYING_ROWS };
+    const series level = d_past.envelope(seen.widened(-seen.size() / 8), around(2));
+    if (quantile(level, 0.1) < quantile(level, 0.9) / 4) {
+        // Slow keying lies close to its carrier. What spreads farther is clicks and the transmitter's noise, and a
+        // frame wide enough for those would hold too few symbols.
+        const bool is_slow =
+            sum(signal.spectrum, around(SLOW_KEYING_BINS)) - sum(signal.spectrum, around(SLOW_KEYING_BINS / 3)) <
+            total / 25;
+        return { is_slow ? usual & around(SLOW_KEYING_BINS) : usual, 0 };
+    }
+    if (signal.band.width() > 2 * LINE_WIDTH)
+        return { usual, 0 };
+    const int reach =
+        sidebands(d_past, rows, signal.band.centre, std::min(carrier - room.begin, room.end - 1 - carrier)).reach();
+    return { usual.widened(reach * 5 / 4) & room, reach };
 }
 
 void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
 {
-    const range chosen = loudest_rows(signal, std::ceil(std::floor(signal.frame_credit) * rows_per_frame(signal) * 1.1));
-    const range rows = chosen.widened(1) & d_past.rows(), free = room(signal, rows, neighbours), own = signal.band.bins();
-    const int reach = sideband_reach(signal, rows, free);
-    const range bins = own.widened(own.size() / 4 + 1 + reach * 5 / 4) & free;
+    const range chosen =
+        loudest_rows(signal, std::ceil(std::floor(signal.frame_credit) * rows_per_frame(signal) * 1.1));
+    const range rows = chosen.widened(1) & d_past.rows();
     const range unframed = std::exchange(signal.unframed, {});
     if (rows.size() < 2)
         return;
+    const auto [bins, reach] = passband(signal, rows, room(signal, rows, neighbours));
     channel band = d_past.extract(rows, bins, d_past.channel_size(bins));
     const double bins_per_cycle = band.size, samples_per_value = d_past.bins() / bins_per_cycle;
     const int64_t first_sample = rows.begin * d_past.hop();
-    band.values.resize(std::min<size_t>(band.values.size(), (d_past.sample_count() - first_sample) / samples_per_value));
+    band.values.resize(
+        std::min<size_t>(band.values.size(), (d_past.sample_count() - first_sample) / samples_per_value));
     if (band.values.size() < FEWEST_SAMPLES)
         return;
     if (d_past.offset() != 0.f && bins.holds(d_past.hop()) && is_carrier_of(d_past.offset(), band, d_past.hop()))
         restore_offset(d_past.offset(), band, d_past.hop());
 
     measurement found = measure(d_past.ffts(), band.values, mean(d_noise, bins) / samples_per_value,
-                                      bins.size() / bins_per_cycle, NARROWEST * samples_per_value);
+                                bins.size() / bins_per_cycle, NARROWEST * samples_per_value);
     if (found.snr < from_db(d_settings.threshold_db))
+        return;
+    // A faint signal's band may hold a strong one, which is all that the measurement then sees.
+    const double measured =
+        found.snr * found.width * bins_per_cycle * mean(d_noise, bins) * found.on.size() / band.values.size();
+    if (!signal.is_plateau() && measured > OVERSHADOWED * signal.power)
         return;
     found.width = std::max(found.width, 2 * reach / bins_per_cycle);
     signal.fine_width = found.width * bins_per_cycle;
-    if (!urgent && signal.band.width() < 16 && d_past.rows().end - unframed.begin < 0.8 * rows_per_frame(signal)) {
+    if (!urgent && d_past.rows().end - unframed.begin < 0.6 * rows_per_frame(signal)) {
         signal.unframed = unframed; // narrower than it looked: wait for more
         return;
     }
@@ -190,15 +213,20 @@ void framer::describe(track& signal) const
 {
     // An edge measured from samples is exact; one that lies outside the rows that were cut is good to a row.
     const double hop = d_past.hop(), rate = d_settings.sample_rate;
-    const auto edge = [&](double exact, double coarse) { return exact >= 0 && std::abs(exact - coarse) < 4 * hop ? exact : coarse; };
+    const auto edge = [&](double exact, double coarse) {
+        return exact >= 0 && std::abs(exact - coarse) < 4 * hop ? exact : coarse;
+    };
     const double first = edge(signal.first_sample, signal.rows.begin <= 1 ? 0 : (signal.rows.begin - 0.5) * hop);
-    const double last = edge(signal.last_sample, std::min<double>((signal.rows.end - 0.5) * hop, d_past.sample_count()));
+    const double last =
+        edge(signal.last_sample, std::min<double>((signal.rows.end - 0.5) * hop, d_past.sample_count()));
     frame_tag& tag = signal.tag;
     tag.start = first / rate;
     tag.duration = std::max(1.0, last - first) / rate;
     tag.power_db = to_db(signal.energy / d_past.bins() * hop / (tag.duration * rate));
     tag.snr_db = tag.power_db - to_db(mean(d_noise, signal.band.bins()) * tag.bandwidth / rate);
-    const bool around_dc = std::abs(tag.frequency - d_settings.center_freq) < tag.bandwidth / 4;
+    const bool around_dc =
+        std::abs(tag.frequency - d_settings.center_freq) < std::max(tag.bandwidth / 4, NEAR_DC * rate) &&
+        tag.bandwidth < WIDEST_DC_HUMP * rate;
     tag.background = tag.bandwidth > WIDE * rate || tag.snr_db < FAINT_DB || (around_dc && signal.rows.begin <= 1);
 }
 

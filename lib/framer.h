@@ -21,7 +21,8 @@ private:
     range loudest_rows(const track& signal, int64_t count) const;
     //! The bins up to halfway to the signal's neighbours.
     range room(const track& signal, range rows, const std::list<track>& neighbours) const;
-    int sideband_reach(const track& signal, range rows, range room) const;
+    //! The bins to cut from `room`, and how far on each side of a carrier its modulation is known to reach.
+    std::pair<range, int> passband(const track& signal, range rows, range room) const;
     void cut(track& signal, const std::list<track>& neighbours, bool urgent);
     void add_frames(track& signal, channel& band, const measurement& found);
     void describe(track& signal) const;

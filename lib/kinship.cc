@@ -7,19 +7,19 @@ namespace {
 
 constexpr int TESTED_SAMPLES = 8192;
 constexpr int TESTED_ROWS = 1024;
-constexpr int PIECES = 16;       // that a covariance's error is judged from
-constexpr double CERTAIN = 4.5;  // standard errors
+constexpr int PIECES = 16;      // that a covariance's error is judged from
+constexpr double CERTAIN = 4.5; // standard errors
 constexpr double SYLLABIC_SWING = 2.7;
 constexpr double WIDEST_SLOW_SWEEP = 64; // bins
-constexpr double WIDEST_SHIFT = 40; // tone widths
+constexpr double WIDEST_SHIFT = 40;      // tone widths
 
 //! E|x|⁴ ÷ (E|x|²)² of a signal, from its power with `noise` added.
 double kurtosis(const series& power, double noise)
 {
     const double signal = mean(power) - noise;
-    const double fourth = std::transform_reduce(power.begin(), power.end(), 0.0, std::plus(), [](double value) {
-        return value * value;
-    }) / power.size();
+    const double fourth = std::transform_reduce(power.begin(), power.end(), 0.0, std::plus(),
+                                                [](double value) { return value * value; }) /
+                          power.size();
     return (fourth - 4 * signal * noise - 2 * noise * noise) / (signal * signal);
 }
 
@@ -68,7 +68,8 @@ kinship::coupling kinship::couple(range rows, range a, range b) const
     const double strength = total / PIECES;
     const double error = std::sqrt(std::max(squares / PIECES - strength * strength, 1e-12) / (PIECES - 1));
     const double spreads = (kurtosis(first, 0) - 1) * (kurtosis(second, 0) - 1);
-    return { strength, strength * first_signal * second_signal / (first_mean * second_mean * std::sqrt(spreads + 1e-12)), error,
+    return { strength,
+             strength * first_signal * second_signal / (first_mean * second_mean * std::sqrt(spreads + 1e-12)), error,
              std::min(kurtosis(first, first_mean - first_signal), kurtosis(second, second_mean - second_signal)) };
 }
 
@@ -83,13 +84,15 @@ bool kinship::are_parts(const track& a, const track& b) const
         return true;
     if (gap > WIDEST_SHIFT * width || !(at_once || touching))
         return false;
+    if (std::min(a.rows.size(), b.rows.size()) <= 4 && disparity(a.band.width(), b.band.width()) > 4)
+        return false; // a click
     // Keep a bin between them: a window smears each into the next.
     const bool a_is_lower = a.band.centre < b.band.centre;
     const int64_t border = std::lround(a_is_lower ? (a.band.high + b.band.low) / 2 : (b.band.high + a.band.low) / 2);
     const range below{ 0, border }, above{ border + 1, d_past.bins() };
     const range a_bins = bins_of(a) & (a_is_lower ? below : above), b_bins = bins_of(b) & (a_is_lower ? above : below);
     if (a_bins.empty() || b_bins.empty())
-        return at_once;
+        return at_once && disparity(a.band.width(), b.band.width()) < 8;
     const coupling found = couple(at_once ? shared : a.rows | b.rows, a_bins, b_bins);
     if (touching && found.swing > SYLLABIC_SWING && (at_once || found.swing > 1.5 * SYLLABIC_SWING) &&
         !(a.band.has_carrier && b.band.has_carrier))
@@ -100,8 +103,8 @@ bool kinship::are_parts(const track& a, const track& b) const
     const bool related = found.is_certain(CERTAIN) && std::abs(found.correlation) > 0.3 && gap < 0.6 * width;
     if (gap <= 2 * width && shared_edges(a, b)) { // one burst, unless shown to be two
         const bool independent = !related && std::abs(found.strength) < 0.1 && found.error < 0.05;
-        if (!independent || gap < width / 5 || std::min(a.band.width(), b.band.width()) < LINE_WIDTH || a.band.has_carrier ||
-            b.band.has_carrier)
+        if (!independent || gap < width / 5 || std::min(a.band.width(), b.band.width()) < LINE_WIDTH ||
+            a.band.has_carrier || b.band.has_carrier)
             return true;
     }
     if (!found.is_certain(CERTAIN))
@@ -138,7 +141,8 @@ bool kinship::have_constant_envelope(const std::vector<track*>& parts) const
     }
     const series power = power_of(d_past.extract(rows, bins, size, &gains).values);
     const double noise =
-        std::inner_product(&gains[bins.begin], &gains[bins.begin] + bins.size(), &d_noise[bins.begin], 0.0) / d_past.bins();
+        std::inner_product(&gains[bins.begin], &gains[bins.begin] + bins.size(), &d_noise[bins.begin], 0.0) /
+        d_past.bins();
     const double if_independent = 2 - squares / (total * total); // at least
     return mean(power) > 2 * noise && if_independent > 1.2 && kurtosis(power, noise) < 1 + 0.4 * (if_independent - 1);
 }
@@ -151,6 +155,31 @@ bool kinship::is_sideband(const track& weak, const track& main) const
     const int64_t distance = std::lround(std::abs(weak.band.centre - main.band.centre));
     const range distances = range{ distance, distance + 1 }.widened(weak.band.width() / 2);
     return has_twin(weak, main, 6) && sidebands(d_past, rows, main.band.centre, distances.end).lie_at(distances);
+}
+
+bool kinship::is_outburst(const track& weak, const track& main) const
+{
+    const range own = bins_of(main), bins = bins_of(weak);
+    if (weak.energy * 4 > main.energy || (weak.rows & main.rows.widened(2)).size() < 0.9 * weak.rows.size() ||
+        own.gap(bins) > 1.5 * own.size())
+        return false;
+    const range rows =
+        main.rows & d_past.rows() & range{ weak.rows.end - TESTED_ROWS / 2, weak.rows.end + TESTED_ROWS / 4 };
+    const int64_t side = own.size() * 2 / 5 + 1;
+    const range flank =
+        weak.band.centre < main.band.centre ? range{ own.begin, own.begin + side } : range{ own.end - side, own.end };
+    const range flank_only =
+        flank.gap(bins) >= 0 ? flank : flank.shifted(weak.band.centre < main.band.centre ? side : -side) & own;
+    const series level = d_past.envelope(rows, flank_only), spill = d_past.envelope(rows, bins);
+    const double noise = sum(d_noise, bins);
+    double weighted = 0, weights = 0;
+    const range during = (weak.rows & rows).shifted(-rows.begin);
+    for (int64_t i = during.begin; i < during.end; i++) {
+        const double weight = std::max(0.0, spill[i] - 1.5 * noise);
+        weighted += weight * level[i], weights += weight;
+    }
+    // One chance row of a narrow band proves nothing.
+    return weighted > (1.4 + 3 / std::sqrt(during.size() * side + 1e-9)) * weights * mean(level);
 }
 
 range kinship::twin_of(const track& weak, const track& main) const
@@ -173,11 +202,17 @@ bool kinship::is_skirt(const track& weak, const track& main) const
 {
     const range rows = weak.rows & main.rows & d_past.rows(), bins = bins_of(weak);
     const bool faint = weak.power < 1.8 * sum(d_noise, bins);
-    if (weak.power * 8 > main.power || rows.size() < 0.7 * weak.rows.size() ||
-        std::abs(weak.band.centre - main.band.centre) > (faint ? 12 : 4) * main.band.width() || !has_twin(weak, main, 3))
+    if (weak.power * 8 > main.power || rows.size() < 0.7 * weak.rows.size())
+        return false;
+    // The side lobes of square pulses fall with the square of the distance.
+    const double widths_away = std::abs(weak.band.centre - main.band.centre) / main.band.width();
+    if (faint && weak.power / weak.band.width() < 0.2 * main.power / main.band.width() / (widths_away * widths_away))
+        return true;
+    if (widths_away > (faint ? 12 : 4) || !has_twin(weak, main, 3))
         return false;
     const bool line = weak.band.width() < LINE_WIDTH;
-    if (faint || (weak.power * 60 < main.power && (line || weak.extent.gap(main.extent) <= 0) && has_twin(weak, main, 1.6)))
+    if (faint ||
+        (weak.power * 60 < main.power && (line || weak.extent.gap(main.extent) <= 0) && has_twin(weak, main, 1.6)))
         return true;
     const coupling found = couple(rows, bins, twin_of(weak, main));
     return found.is_certain(CERTAIN) && std::max(std::abs(found.strength), std::abs(found.correlation)) > 0.1;
@@ -196,7 +231,8 @@ bool kinship::follows(const track& weak, const track& main) const
     const series strong = d_past.envelope(rows, bins_of(main));
     const bool keyed = *std::min_element(strong.begin(), strong.end()) < peak(strong) / 4;
     // Switching a signal inside a row spreads its power with the square of the distance.
-    const double distance = std::max(1.0, std::abs(weak.band.centre - main.band.centre) - (weak.band.width() + main.band.width()) / 3);
+    const double distance =
+        std::max(1.0, std::abs(weak.band.centre - main.band.centre) - (weak.band.width() + main.band.width()) / 3);
     if (weak.power / weak.band.width() < 0.3 * peak(strong) / (distance * distance) &&
         (weak.rows.size() <= 4 || (keyed && weak.band.width() > 6 * main.band.width())))
         return true;
@@ -229,7 +265,8 @@ double kinship::coherence(const track& weak, const track& main, int order) const
     rows.end = std::min(rows.end, rows.begin + std::max(8, TESTED_SAMPLES / 2 / size));
     if (rows.size() < 2)
         return 0;
-    const channel product = d_past.extract(rows, bins_of(weak), size), source = d_past.extract(rows, bins_of(main), size);
+    const channel product = d_past.extract(rows, bins_of(weak), size),
+                  source = d_past.extract(rows, bins_of(main), size);
     const int64_t shift = product.centre_bin - d_past.hop() - order * (source.centre_bin - d_past.hop());
     const gr_complex turn = std::polar(1.f, float(2 * M_PI) * (shift % size) / size);
     gr_complex total = 0, mixer = 1;

@@ -19,6 +19,9 @@ public:
     //! Modulation of the carrier `main`.
     bool is_sideband(const track& weak, const track& main) const;
 
+    //! What `main` spills beside its band in its loudest moments, as speech does.
+    bool is_outburst(const track& weak, const track& main) const;
+
     //! A side lobe of `main`, known by its twin on the other side.
     bool is_skirt(const track& weak, const track& main) const;
 
@@ -30,10 +33,10 @@ public:
 
 private:
     struct coupling {
-        double strength = 0; //!< 0 for independent envelopes, -1 for exclusive ones, above 0 if they rise together
+        double strength = 0;    //!< 0 for independent envelopes, -1 for exclusive ones, above 0 if they rise together
         double correlation = 0; //!< of the envelopes, from -1 to 1
-        double error = 1e9;  //!< the standard error of `strength`
-        double swing = 0;    //!< the lesser of the two E|x|⁴ ÷ (E|x|²)²: 1 if constant, 2 if noise, more for syllables
+        double error = 1e9;     //!< the standard error of `strength`
+        double swing = 0; //!< the lesser of the two E|x|⁴ ÷ (E|x|²)²: 1 if constant, 2 if noise, more for syllables
 
         bool is_certain(double errors) const { return std::abs(strength) > errors * error; }
     };

@@ -23,7 +23,8 @@ range time_on(const samples& values, double noise, double passband)
 
 gr_complex rotation(const channel& signal, int64_t dc_bin, size_t sample)
 {
-    return std::polar(1.f, float(2 * M_PI) * ((dc_bin - signal.centre_bin) * int64_t(sample) % signal.size) / signal.size);
+    return std::polar(1.f,
+                      float(2 * M_PI) * ((dc_bin - signal.centre_bin) * int64_t(sample) % signal.size) / signal.size);
 }
 
 } // namespace

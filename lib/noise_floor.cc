@@ -6,12 +6,12 @@ namespace {
 constexpr int CELL_BINS = 4;
 constexpr size_t HISTORY = 32;
 constexpr double QUIET_SHARE = 0.25, QUIET_DEVIATIONS = 0.674; // that quantile of a normal distribution
-constexpr double BUMP_DB = 2.5;   // lower bumps are ripple in the floor
-constexpr double DESCENT_DB = 1;  // over an eighth of a bump's width: steeper than a floor falls
+constexpr double BUMP_DB = 2.5;                                // lower bumps are ripple in the floor
+constexpr double DESCENT_DB = 1;   // over an eighth of a bump's width: steeper than a floor falls
 constexpr double PASSBAND_DB = 15; // the least that a channel filter rejects
 constexpr double FLAT_DB = 0.9;
 constexpr int NARROWEST_PASSBAND = 8; // cells
-constexpr int SMOOTHING_CELLS = 4; // on each side
+constexpr int SMOOTHING_CELLS = 4;    // on each side
 
 template <class Pick>
 series sliding(const series& values, int reach, Pick pick)
@@ -92,7 +92,8 @@ float shoulder_of(const series& level, range bump, float outside)
         const auto is_level = [&](float value) { return std::abs(value - height) < FLAT_DB; };
         const int64_t left = std::count_if(cells.begin(), cells.begin() + summit, is_level);
         const int64_t right = std::count_if(cells.begin() + summit, cells.end(), is_level);
-        if (height > outside + PASSBAND_DB && height < top - 2 * BUMP_DB && std::min(left, right) >= 2 && left + right > most)
+        if (height > outside + PASSBAND_DB && height < top - 2 * BUMP_DB && std::min(left, right) >= 2 &&
+            left + right > most)
             best = height, most = left + right;
     }
     return best;
@@ -106,10 +107,10 @@ bool noise_floor::hosts_bursts(range bump) const
     series totals;
     for (const series& cells : d_history)
         totals.push_back(sum(cells, bump));
-    const double scatter = 1 / std::sqrt(looks_in(d_rows, bump.size() * CELL_BINS / 2)), rest = quantile(totals, QUIET_SHARE);
-    const auto resting = std::count_if(totals.begin(), totals.end(), [&](float total) {
-        return disparity(total, rest) < 1.04 + 2 * scatter;
-    });
+    const double scatter = 1 / std::sqrt(looks_in(d_rows, bump.size() * CELL_BINS / 2)),
+                 rest = quantile(totals, QUIET_SHARE);
+    const auto resting = std::count_if(totals.begin(), totals.end(),
+                                       [&](float total) { return disparity(total, rest) < 1.04 + 2 * scatter; });
     return resting >= std::max(2.0, QUIET_SHARE * totals.size()) && peak(totals) > (1.6 + 6 * scatter) * rest;
 }
 
@@ -126,7 +127,9 @@ void noise_floor::lower_passbands(const series& level, std::vector<bool>& raised
         const series cells(level.begin() + bump.begin, level.begin() + bump.end);
         float passband = shoulder_of(level, bump, outside);
         const float top = quantile(cells, 0.85);
-        const auto within = [&](float db) { return std::count_if(cells.begin(), cells.end(), [&](float c) { return c > top - db; }); };
+        const auto within = [&](float db) {
+            return std::count_if(cells.begin(), cells.end(), [&](float c) { return c > top - db; });
+        };
         const bool is_flat = top > outside + PASSBAND_DB && within(4) > 0.7 * within(PASSBAND_DB);
         if (!std::isfinite(passband) && is_flat && hosts_bursts(bump))
             passband = top;
@@ -192,6 +195,9 @@ series noise_floor::estimate() const
         const float along = std::clamp((bin - places[last]) / std::max(1.f, places[next] - places[last]), 0.f, 1.f);
         floor[bin] = std::exp((quiet[last] + along * (quiet[next] - quiet[last])) * float(M_LN10 / 10));
     }
+    // The window leaks each end of the band into the other.
+    const float ends = std::max(floor.front(), floor.back());
+    std::fill_n(floor.begin(), 2, ends), std::fill_n(floor.rbegin(), 2, ends);
     return floor;
 }
 

@@ -7,6 +7,7 @@ namespace {
 
 constexpr double ASSUMED_SNR = 10;      // of a signal that leaves no noise to measure
 constexpr double WIDEST_UNTESTED = 0.6; // of the band; receivers' passbands are wider
+constexpr float ROUGH_RIPPLE = 100;     // the teeth of a comb
 constexpr int RETEST_WINDOWS = 16;
 constexpr int TESTED_SAMPLES = 1 << 16;
 constexpr double LINE_EVIDENCE = 28; // nats
@@ -83,23 +84,27 @@ bool is_modulated(transforms& ffts, samples values)
            has_line(ffts, square, size, 0) || has_line(ffts, fourth, size, 0);
 }
 
+//! The usual ratio of `level` to `floor` over `bins`, at least 1.
+float usual_rise(const series& level, const series& floor, range bins, double share)
+{
+    series ratios;
+    for (int64_t bin = bins.begin; bin < bins.end; bin++)
+        ratios.push_back(level[bin] / floor[bin]);
+    return std::max(1.f, quantile(ratios, share));
+}
+
 //! 1 for each of `bins` on which nothing stands that could pass for the plateau's own modulation, else 0.
 series clear_bins(range bins, range top, const series& floor, const series& spectrum, const series& loudest, int rows)
 {
     // A plateau that fades or pauses is above its floor everywhere, so compare with what is usual on it.
-    const auto usual = [&](const series& level) {
-        series ratios;
-        for (int64_t bin = top.begin; bin < top.end; bin++)
-            ratios.push_back(level[bin] / floor[bin]);
-        return std::max(1.f, quantile(ratios, 0.4));
-    };
-    const float mean_rise = usual(spectrum), peak_rise = usual(loudest);
+    const float mean_rise = usual_rise(spectrum, floor, top, 0.4), peak_rise = usual_rise(loudest, floor, top, 0.4);
     const float fading = std::min(mean_rise, 2.f);
     const series broad = smoothed(spectrum, 9);
     series taken(floor.size());
     for (int64_t bin = bins.begin; bin < bins.end; bin++) {
         const float limit = floor[bin] * mean_rise * fading;
-        taken[bin] = spectrum[bin] > limit * (2 + 8 / std::sqrt(rows)) || broad[bin] > limit * (1.4 + 3 / std::sqrt(rows)) ||
+        taken[bin] = spectrum[bin] > limit * (2 + 8 / std::sqrt(rows)) ||
+                     broad[bin] > limit * (1.4 + 3 / std::sqrt(rows)) ||
                      loudest[bin] > floor[bin] * peak_rise * fading * (2.2 + 60.0 / rows);
     }
     // The skirts of whatever stands there are modulated too.
@@ -122,8 +127,8 @@ range above(const series& floor, int64_t from, double level)
 
 } // namespace
 
-std::optional<plateau> plateau_finder::find(
-    const spectrogram& past, range rows, const series& floor, const series& spectrum, const series& loudest)
+std::optional<plateau> plateau_finder::find(const spectrogram& past, range rows, const series& floor,
+                                            const series& spectrum, const series& loudest)
 {
     const int bins = past.bins();
     const series broad = smoothed(floor, bins * noise_floor::WIDEST_BUMP * 0.8), shape = smoothed(floor, bins / 32);
@@ -131,24 +136,36 @@ std::optional<plateau> plateau_finder::find(
     const double level = broad[summit];
     const range top = above(shape, summit, level / 2);
 
+    if (top.size() < 0.85 * noise_floor::WIDEST_BUMP * bins) // a channel filter's passband
+        return {};
+
     const range shoulders = top.widened(top.size() / 5) & range{ bins / 32, bins - bins / 32 };
     series beside(floor.begin(), floor.begin() + shoulders.begin);
     beside.insert(beside.end(), floor.begin() + shoulders.end, floor.end());
     const float flank = quantile(beside, 0.4);
     const bool has_flanks = flank < level / 2;
     const plateau found{ has_flanks ? above(shape, summit, std::max(1.3 * flank, level / 300)) : past.all_bins(),
-                         has_flanks ? flank : float(level / (1 + ASSUMED_SNR)) };
+                         has_flanks ? flank : float(level / (1 + ASSUMED_SNR)),
+                         float(1 + std::pow(usual_rise(spectrum, floor, top, 0.6), 3) *
+                                       usual_rise(loudest, floor, top, 0.6)) };
+
+    const bool is_hump = top.begin > 0 && top.end < bins && level > 2.5 * flank && top.size() < WIDEST_UNTESTED * bins;
+    // Between the signals on a passband lies smooth noise.
+    int64_t smooth = 0;
+    for (int64_t bin = top.begin; bin < top.end; bin++)
+        smooth += disparity(spectrum[bin], floor[bin]) < 1.1 + 1.5 / std::sqrt(rows.size());
+    if (is_hump && level > 10 * flank && smooth < top.size() / 3)
+        return plateau{ found.bins, found.noise, ROUGH_RIPPLE };
 
     const series gains = clear_bins(found.bins, top, floor, spectrum, loudest, rows.size());
     double standing = 0, own = 0;
     for (int64_t bin = found.bins.begin; bin < found.bins.end; bin++)
         (gains[bin] ? own : standing) += spectrum[bin];
-    const bool same = disparity(level, d_level) < 2 && (found.bins & d_bins).size() > 0.8 * (found.bins | d_bins).size();
+    const bool same =
+        disparity(level, d_level) < 2 && (found.bins & d_bins).size() > 0.8 * (found.bins | d_bins).size();
     if (standing > 1.5 * own || sum(gains, top) < top.size() / 2)
         return same && d_modulated && ++d_age < RETEST_WINDOWS ? std::optional(found) : std::nullopt;
-    const bool has_two_edges = top.begin > 0 && top.end < bins && level > 2.5 * flank &&
-                               above(shape, summit, level / 2.5).size() < 1.25 * top.size();
-    if (has_two_edges && top.size() < WIDEST_UNTESTED * bins && standing < own / 8)
+    if (is_hump && above(shape, summit, level / 2.5).size() < 1.25 * top.size() && standing < own / 8)
         return found;
 
     if (!same || ++d_age >= RETEST_WINDOWS) {

@@ -9,7 +9,8 @@ namespace gr::amr {
 
 struct plateau {
     range bins;
-    float noise; //!< the floor beside it, or an assumed one where it fills the band
+    float noise;  //!< the floor beside it, or an assumed one where it fills the band
+    float ripple; //!< how many times its floor it reaches in places, by fading or by repeating itself
 };
 
 //! Tells a wide signal from the receiver's own passband by what Gaussian noise lacks.
@@ -20,8 +21,8 @@ public:
 
     //! The highest stretch of `floor`, if it is a signal. `spectrum` and `loudest` are the mean and the
     //! highest short-term power of each bin over `rows`.
-    std::optional<plateau>
-    find(const spectrogram& past, range rows, const series& floor, const series& spectrum, const series& loudest);
+    std::optional<plateau> find(const spectrogram& past, range rows, const series& floor, const series& spectrum,
+                                const series& loudest);
 
 private:
     // The last test, which stands while the floor keeps its shape.

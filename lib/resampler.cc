@@ -3,9 +3,9 @@
 namespace gr::amr {
 namespace {
 
-constexpr double CUTOFF = 0.3; // of the output rate, at half amplitude
-constexpr int LOBES = 8;       // of the sinc, on each side
-constexpr int TABLE_STEPS = 512; // to a lobe
+constexpr double CUTOFF = 0.3;      // of the output rate, at half amplitude
+constexpr int LOBES = 8;            // of the sinc, on each side
+constexpr int TABLE_STEPS = 512;    // to a lobe
 constexpr double TIMING_STEPS = 96; // to an output sample: errors stay 45 dB down
 
 //! A Hann-windowed sinc at `lobes` zero crossings from its middle.
@@ -28,15 +28,14 @@ double density(double step) { return std::min(1.0, 2 * CUTOFF / step); }
 } // namespace
 
 resampler::resampler(const samples& input, double step)
-    : d_step(step),
-      d_taps((int(2 * LOBES / density(step)) + 9) / 8 * 8),
-      d_phases(std::ceil(TIMING_STEPS / step)),
+    : d_step(step), d_taps((int(2 * LOBES / density(step)) + 9) / 8 * 8), d_phases(std::ceil(TIMING_STEPS / step)),
       d_padded(input.size() + 2 * d_taps)
 {
     std::copy(input.begin(), input.end(), d_padded.begin() + d_taps);
     for (int phase = 0; phase < d_phases; phase++) {
         for (int tap = 0; tap < d_taps; tap++)
-            d_filters.insert(d_filters.end(), 2, kernel((tap - d_taps / 2 + 1 - (phase + 0.5) / d_phases) * density(step)) * density(step));
+            d_filters.insert(d_filters.end(), 2,
+                             kernel((tap - d_taps / 2 + 1 - (phase + 0.5) / d_phases) * density(step)) * density(step));
     }
 }
 

@@ -5,7 +5,7 @@
 namespace gr::amr {
 namespace {
 
-constexpr int LINE_REACH = 2;            // bins on each side that a Hann window spreads a line over
+constexpr int LINE_REACH = 2;               // bins on each side that a Hann window spreads a line over
 constexpr double FAINTEST_SIDEBANDS = 1e-3; // relative to their carrier; above the window's leakage
 constexpr double WIDEST_SKIRTS = 3;
 

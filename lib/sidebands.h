@@ -15,14 +15,14 @@ public:
     //! Whether there are sidebands at `distances` bins from the carrier.
     bool lie_at(range distances) const { return certainty(distances) > CERTAIN; }
 
-    //! The distance that holds the bulk of them, or 0 if there are none.
+    //! The distance that holds the bulk of any amplitude modulation, or 0 if there is none.
     int reach() const;
 
 private:
     static constexpr double CERTAIN = 5; // standard errors
     double certainty(range distances) const;
 
-    series d_locked, d_variance; // at each distance, relative to the carrier's power
+    series d_locked, d_skew, d_variance; // at each distance, relative to the carrier's power
 };
 
 } // namespace gr::amr

@@ -19,13 +19,12 @@ class signal_detector_impl : public signal_detector
 {
 public:
     explicit signal_detector_impl(const detector_settings& settings)
-        : gr::block("signal_detector",
-                    io_signature::make(1, 1, sizeof(gr_complex)),
+        : gr::block("signal_detector", io_signature::make(1, 1, sizeof(gr_complex)),
                     io_signature::make(1, 1, sizeof(gr_complex) * std::max(1, settings.frame_length))),
           d_detector(settings)
     {
         set_tag_propagation_policy(TPP_DONT);
-        set_min_output_buffer(OUTPUT_BUFFER_FRAMES);
+        set_min_output_buffer(0, OUTPUT_BUFFER_FRAMES);
     }
 
     void forecast(int, gr_vector_int& required) override
@@ -35,9 +34,7 @@ public:
         required[0] = has_work ? 0 : INPUT_SAMPLES;
     }
 
-    int general_work(int capacity,
-                     gr_vector_int& available,
-                     gr_vector_const_void_star& input,
+    int general_work(int capacity, gr_vector_int& available, gr_vector_const_void_star& input,
                      gr_vector_void_star& output) override
     {
         auto& frames = d_detector.frames();

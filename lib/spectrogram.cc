@@ -18,10 +18,7 @@ gr_complex median_of(const samples& values)
 } // namespace
 
 spectrogram::spectrogram(transforms& ffts, int bins, int capacity)
-    : d_ffts(ffts),
-      d_bins(bins),
-      d_capacity(capacity),
-      d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
+    : d_ffts(ffts), d_bins(bins), d_capacity(capacity), d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
       d_ring(static_cast<gr_complex*>(std::calloc(size_t(bins) * capacity, sizeof(gr_complex))), std::free)
 {
     if (!d_ring)
@@ -61,7 +58,9 @@ void spectrogram::add_row(const gr_complex* values)
     gr_complex* input = transform.get_inbuf();
     volk_32fc_32f_multiply_32fc(input, values, d_ffts.window(d_bins).data(), d_bins);
     transform.execute();
-    const auto usable = [](gr_complex value) { return std::abs(value.real()) + std::abs(value.imag()) < LARGEST_SAMPLE; };
+    const auto usable = [](gr_complex value) {
+        return std::abs(value.real()) + std::abs(value.imag()) < LARGEST_SAMPLE;
+    };
     if (!usable(transform.get_outbuf()[0])) { // a NaN, infinite or huge sample reaches every bin
         std::replace_if(input, input + d_bins, std::not_fn(usable), 0);
         transform.execute();
@@ -77,7 +76,8 @@ void spectrogram::update_offset(range rows)
     // Medians, so that a burst near DC does not count; but a carrier at DC that is ever off is no offset.
     gr_complex median = median_of(values);
     const auto weakest = values.begin() + values.size() / 5 + 1;
-    std::nth_element(values.begin(), weakest - 1, values.end(), [](auto a, auto b) { return std::norm(a) < std::norm(b); });
+    std::nth_element(values.begin(), weakest - 1, values.end(),
+                     [](auto a, auto b) { return std::norm(a) < std::norm(b); });
     if (const gr_complex resting = median_of({ values.begin(), weakest }); std::norm(resting) < std::norm(median) / 6)
         median = resting, values.erase(weakest, values.end());
     series scatter;

@@ -37,6 +37,7 @@ public:
 
     //! Re-estimates the receiver's DC offset, which every reading below leaves out.
     void update_offset(range rows);
+    void clear_offset() { d_offset = 0; }
     gr_complex offset() const { return d_offset; }
 
     //! Writes the power of `bins` in one row.

@@ -8,11 +8,7 @@ constexpr float MEMORY = 0.8; // from one window to the next
 } // namespace
 
 track::track(const box& found, int bins)
-    : rows(found.rows),
-      unframed(found.rows),
-      extent(found.bins),
-      spectrum(bins),
-      is_plateau(found.is_plateau),
+    : rows(found.rows), unframed(found.rows), extent(found.bins), spectrum(bins), ripple(found.ripple),
       d_recent_rows(found.rows.size())
 {
     for (int64_t i = 0; i < extent.size(); i++)
@@ -37,7 +33,7 @@ void track::absorb(const track& other)
     energy += other.energy;
     power = sum(spectrum, extent) / d_recent_rows;
     band = occupied(spectrum, extent);
-    is_plateau = is_plateau || other.is_plateau;
+    ripple = std::max(ripple, other.ripple);
 }
 
 void track::fade()

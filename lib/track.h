@@ -19,17 +19,19 @@ struct track {
     //! Lets older sightings count for less, so that the band follows a drifting signal.
     void fade();
 
-    //! A plateau with no noise beside it, which may well be noise itself.
-    bool fills_band() const { return is_plateau && extent.size() == int64_t(spectrum.size()); }
+    bool is_plateau() const { return ripple > 0; }
 
-    range rows;        //!< from first to latest sighting
-    range unframed;    //!< the rows since frames were last cut
-    range extent;      //!< the bins of all sightings, skirts included
-    series spectrum;   //!< recent energy above the noise in every bin
-    occupancy band;    //!< of `spectrum`
-    double energy = 0; //!< power summed over bins and rows
-    double power = 0;  //!< summed over bins, in recent rows that held the signal
-    bool is_plateau = false;
+    //! A plateau with no noise beside it, which may well be noise itself.
+    bool fills_band() const { return is_plateau() && extent.size() == int64_t(spectrum.size()); }
+
+    range rows;              //!< from first to latest sighting
+    range unframed;          //!< the rows since frames were last cut
+    range extent;            //!< the bins of all sightings, skirts included
+    series spectrum;         //!< recent energy above the noise in every bin
+    occupancy band;          //!< of `spectrum`
+    double energy = 0;       //!< power summed over bins and rows
+    double power = 0;        //!< summed over bins, in recent rows that held the signal
+    float ripple = 0;        //!< see plateau
     bool is_product = false; //!< of another signal: followed, but never reported
     int sightings = 1;       //!< windows in which it was seen
 

@@ -12,8 +12,8 @@ constexpr double LULL_POWER = 40, FADED_POWER = 150;
 constexpr double PLATEAU_PART = 4; // how many times narrower than a plateau its own parts can be
 constexpr int MOST_ROUNDS = 4;
 constexpr int CLICK_ROWS = 16;
-constexpr double PART_POWER = 30;                  // weaker than this, a patch is a sideband at most
-constexpr int SETTLED_SIGHTINGS = 4;               // after these, two signals are taken to be unrelated
+constexpr double PART_POWER = 30;    // weaker than this, a patch is a sideband at most
+constexpr int SETTLED_SIGHTINGS = 4; // after these, two signals are taken to be unrelated
 constexpr size_t MOST_LINES = 24;
 constexpr size_t MOST_SOURCES = 8; // only the strongest signals are suspected of making far products
 
@@ -22,16 +22,14 @@ bool gone(const track* signal) { return signal->rows.empty(); }
 //! Only a signal that has not been reported can still turn out to be part of another.
 bool in_question(const track& a, const track& b)
 {
-    return !gone(&a) && !gone(&b) && !(a.reported && b.reported) && std::min(a.sightings, b.sightings) <= SETTLED_SIGHTINGS;
+    return !gone(&a) && !gone(&b) && !(a.reported && b.reported) &&
+           std::min(a.sightings, b.sightings) <= SETTLED_SIGHTINGS;
 }
 
 } // namespace
 
 tracker::tracker(const spectrogram& past, const series& floor, const series& noise, double sample_rate)
-    : d_past(past),
-      d_floor(floor),
-      d_kinship(past, noise),
-      d_rows_per_second(sample_rate / past.hop()),
+    : d_past(past), d_floor(floor), d_kinship(past, noise), d_rows_per_second(sample_rate / past.hop()),
       d_bin_hz(sample_rate / past.bins())
 {
 }
@@ -60,12 +58,16 @@ double tracker::likeness(const track& signal, const track& sighting) const
     const bool moved = std::abs(pause) <= 2 && sighting.rows.begin > signal.rows.begin && powers < 1.6;
     // Speech and its pauses come narrower and weaker than the whole; but a steady line that a burst hid is a spur.
     const bool is_lull = sighting.power < signal.power && powers < LULL_POWER && sighting.band.width() > LINE_WIDTH;
-    const bool nested = overlap > (pause >= 0 ? 0.3 : 0.6) * std::min(a.size(), b.size()) && (powers < LIKE_POWER || is_lull);
+    const bool nested =
+        overlap > (pause >= 0 ? 0.3 : 0.6) * std::min(a.size(), b.size()) && (powers < LIKE_POWER || is_lull);
+    // A signal that was joined from parts shows as those parts again in the next window.
+    const bool is_part =
+        std::abs(pause) <= 1 && a.holds(sighting.band.centre) && sighting.power < signal.power && powers < PART_POWER;
     const track& wider = signal.band.width() > sighting.band.width() ? signal : sighting;
-    if ((wider.is_plateau || wider.rows.size() <= 3) && widths > PLATEAU_PART)
+    if ((wider.is_plateau() || wider.rows.size() <= 4) && widths > PLATEAU_PART)
         return 0;
     // A product that outgrows its level is a signal of its own.
-    if (!(same_band || nested || moved) || (signal.is_product && powers > 10))
+    if (!(same_band || nested || moved || is_part) || (signal.is_product && powers > 10))
         return 0;
     return (overlap + 1) / (a | b).size() / std::sqrt(powers);
 }
@@ -73,10 +75,12 @@ double tracker::likeness(const track& signal, const track& sighting) const
 bool tracker::lies_under(const track& weak, const track& main) const
 {
     const range bins = weak.band.bins() & d_past.all_bins();
-    if (!main.band.bins().holds(weak.band.centre) || (weak.rows & main.rows.widened(2)).size() < 0.8 * weak.rows.size())
+    if (!(main.is_plateau() ? main.extent : main.band.bins()).holds(weak.band.centre) ||
+        (weak.rows & main.rows.widened(2)).size() < 0.8 * weak.rows.size())
         return false;
-    if (main.is_plateau) // fading ripples a plateau, but what stands far above it is another signal
-        return weak.power < (main.fills_band() ? 1.5 : 15) * sum(d_floor, bins) || weak.band.width() > main.band.width() / PLATEAU_PART;
+    if (main.is_plateau()) // fading ripples a plateau, but what stands far above it is another signal
+        return weak.power < (main.ripple - 1) * sum(d_floor, bins) ||
+               weak.band.width() > main.band.width() / PLATEAU_PART;
     return weak.energy < main.energy;
 }
 
@@ -85,7 +89,8 @@ void tracker::update(const std::vector<box>& boxes)
     std::vector<track> sightings;
     for (const box& found : boxes)
         sightings.emplace_back(found, d_past.bins());
-    std::stable_sort(sightings.begin(), sightings.end(), [](const track& a, const track& b) { return a.energy > b.energy; });
+    std::stable_sort(sightings.begin(), sightings.end(),
+                     [](const track& a, const track& b) { return a.energy > b.energy; });
 
     std::set<const track*> seen;
     for (track& sighting : sightings) {
@@ -121,11 +126,12 @@ void tracker::update(const std::vector<box>& boxes)
             const auto distance = [&](const track* other) { return std::abs(other->band.centre - main.band.centre); };
             std::vector<track*> others;
             std::copy_if(active.begin() + rank + 1, active.end(), std::back_inserter(others), [&](track* other) {
-                return !other->is_product && in_question(main, *other) && other->rows.gap(main.rows) <= patience(main) &&
-                       (seen.count(other) || seen.count(&main)) &&
+                return !other->is_product && in_question(main, *other) &&
+                       other->rows.gap(main.rows) <= patience(main) && (seen.count(other) || seen.count(&main)) &&
                        (rank < MOST_SOURCES || distance(other) < 50 * main.band.width());
             });
-            std::stable_sort(others.begin(), others.end(), [&](track* a, track* b) { return distance(a) < distance(b); });
+            std::stable_sort(others.begin(), others.end(),
+                             [&](track* a, track* b) { return distance(a) < distance(b); });
             join_parts(main, others);
             join_lines(main, others);
             if (main.energy <= 1.02 * energy || round + 1 == MOST_ROUNDS)
@@ -152,7 +158,8 @@ void tracker::join_parts(track& main, const std::vector<track*>& others)
         int& refused = refusals[other->band.centre > main.band.centre];
         if (likeness(main, *other) > 0 || lies_under(*other, main)) {
             merge(main, *other);
-        } else if (refused < 2 && !main.is_plateau && other->energy * PART_POWER > main.energy) {
+        } else if (refused < 2 && !main.is_plateau() && other->energy * PART_POWER > main.energy &&
+                   !d_kinship.is_harmonic(*other, main)) {
             if (d_kinship.are_parts(main, *other))
                 merge(main, *other);
             else
@@ -163,7 +170,9 @@ void tracker::join_parts(track& main, const std::vector<track*>& others)
 
 void tracker::join_lines(track& main, const std::vector<track*>& others)
 {
-    const auto is_line = [](const track& signal) { return signal.band.has_carrier || signal.band.width() < LINE_WIDTH; };
+    const auto is_line = [](const track& signal) {
+        return signal.band.has_carrier || signal.band.width() < LINE_WIDTH;
+    };
     if (!is_line(main))
         return;
     std::vector<track*> lines{ &main };
@@ -197,10 +206,12 @@ void tracker::join_products(track& main, const std::vector<track*>& others)
         const bool harmonic = d_kinship.is_harmonic(*other, main);
         const bool sideband = !harmonic && d_kinship.is_sideband(*other, main);
         // A click is symmetrical too, but must not widen the band.
-        if (lies_under(*other, main) || (sideband && other->rows.size() > std::min<int64_t>(main.rows.size() / 4, CLICK_ROWS)))
+        if (lies_under(*other, main) || (!harmonic && d_kinship.is_outburst(*other, main)) ||
+            (sideband && other->rows.size() > std::min<int64_t>(main.rows.size() / 4, CLICK_ROWS)))
             sidebands.push_back(other);
         else
-            other->is_product = harmonic || sideband || d_kinship.is_skirt(*other, main) || d_kinship.follows(*other, main);
+            other->is_product =
+                harmonic || sideband || d_kinship.is_skirt(*other, main) || d_kinship.follows(*other, main);
     }
     for (track* sideband : sidebands)
         merge(main, *sideband);

@@ -5,6 +5,7 @@ from typing import TypedDict
 UNKNOWN = "unknown"
 NOISE = "noise"  # a class that models may learn, never a reported label
 CARRIER = "carrier"
+OFDM = "OFDM"
 
 
 class Verdict(TypedDict):

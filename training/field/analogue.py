@@ -1,9 +1,10 @@
 """AM, SSB and FM."""
 
 import numpy as np
+from scipy.signal import resample
+
 from gnuradio import analog, blocks
 from gnuradio.filter import firdes, hilbert_fc, interp_fir_filter_fff
-from scipy.signal import resample
 
 from . import audio
 from .draws import Rng, chance, log_uniform, pick

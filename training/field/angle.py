@@ -1,6 +1,7 @@
 """Modulations of constant envelope: frequency-shift keying, chirps and the bare carrier."""
 
 import numpy as np
+
 from gnuradio import analog, blocks
 from gnuradio.filter import firdes, interp_fir_filter_fff
 
@@ -42,6 +43,8 @@ def fsk(rng: Rng, cycles: float, order: int, index: float, shapes: dict[str, flo
     line_code = pick(rng, {messages.manchester: 3, messages.pulse_width: 1})
     indices = line_code(rng, count) if coded else messages.symbols(rng, count, order)
     sent = (2 * indices - (order - 1)).astype(np.float32)
+    if chance(rng, 0.1):  # the transmitter keys up before its data begin
+        sent[: int(count * rng.uniform(0.02, 0.3))] = rng.choice([0, sent[0]])
     details = {"sent": sent, "taps": taps, "index": index}
     if index > 0.9 and len(taps) == sps and chance(rng, 0.25):  # one oscillator for each tone: the phase jumps
         held = np.repeat(indices, sps)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from gnuradio import channels
 from gnuradio.filter import fir_filter_ccf, firdes, mmse_resampler_cc
 
@@ -26,6 +27,8 @@ def propagation(rng: Rng, bandwidth: float, harshness: float) -> list[Any]:
     if chance(rng, 0.3):
         taps = echoes(rng, bandwidth, log_uniform(rng, 0.04, harshness), log_uniform(rng, 0.3, 8 * harshness))
         chain.append(channels.channel_model(0, 0, 1 + rng.normal(0, 2e-5), taps))
+    if chance(rng, 0.12 * harshness):  # a tight or drooping filter
+        chain.append(fir_filter_ccf(1, firdes.gaussian(1, 1 / bandwidth, rng.uniform(0.22, 0.6), int(5 / bandwidth))))
     if chance(rng, 0.12):
         doppler = bandwidth * log_uniform(rng, 2e-5, 1.5e-3 * harshness)
         chain.append(
@@ -68,6 +71,13 @@ def blemished(rng: Rng, samples: np.ndarray, frequency: float, bandwidth: float,
     if chance(rng, 0.1):
         samples = samples * (
             1 + 0.1 * harshness * rng.random() * wander(rng, len(samples), log_uniform(rng, 30, 1000) / bandwidth)
+        )
+    if chance(rng, 0.08):
+        hum = np.sin(2 * np.pi * bandwidth * log_uniform(rng, 0.003, 0.05) * np.arange(len(samples)))
+        samples = samples * (1 + rng.uniform(0.005, 0.03) * np.tanh(hum * rng.uniform(1, 5)))
+    if chance(rng, 0.15 * harshness):  # a cheap transmitter's broad noise, which is keyed with it
+        samples = samples * phasor(
+            rng.standard_normal(len(samples), np.float32) * log_uniform(rng, 0.01, 0.25 * harshness)
         )
     cycles = len(samples) * bandwidth
     drift = chance(rng, 0.3) * rng.normal() * bandwidth * min(0.1, cycles * log_uniform(rng, 1e-8, 2e-5 * harshness**3))

@@ -4,10 +4,11 @@ Every modulator takes a generator and the wanted duration in cycles (seconds × 
 """
 
 import numpy as np
-from gnuradio import blocks, digital
-from gnuradio.filter import firdes, interp_fir_filter_ccf
 from scipy import fft
 from scipy.signal import lfilter
+
+from gnuradio import blocks, digital
+from gnuradio.filter import firdes, interp_fir_filter_ccf
 
 from . import messages
 from .draws import Rng, chance, log_uniform, pick
@@ -38,10 +39,12 @@ def raised_cosine(sps: int, roll_off: float) -> np.ndarray:
     return taps / taps.max()
 
 
-def _pulse(rng: Rng, unshaped: float) -> tuple[np.ndarray, float]:
+def _pulse(rng: Rng, unshaped: float, bells: float = 0.05) -> tuple[np.ndarray, float]:
     """Taps, and their bandwidth in symbol rates."""
     if chance(rng, unshaped):
         return smoothed_rectangle(SPS, pick(rng, {0.0: 2, rng.uniform(0.2, 1.2): 1})), 2.0
+    if chance(rng, bells):  # bells that overlap little, as in PSK31 and simulcast P25
+        return np.hanning(int(SPS * rng.uniform(1.3, 2.2)) + 2) ** rng.uniform(0.5, 1), 1.7
     roll_off = pick(rng, {0.35: 2, rng.uniform(0.15, 0.5): 6, rng.uniform(0.5, 1): 1.5, rng.uniform(0.08, 0.15): 0.4})
     if chance(rng, 0.12):
         return raised_cosine(SPS, roll_off), 1 + roll_off
@@ -63,7 +66,7 @@ def shaped(rng: Rng, cycles: float, points: np.ndarray, turn: float = 0.0, unsha
 
 def oqpsk(rng: Rng, cycles: float) -> Waveform:
     """I and Q take turns, half a symbol apart."""
-    taps, width = _pulse(rng, 0.04)
+    taps, width = _pulse(rng, 0.04, bells=0)  # with bells it would be MSK
     count = 2 * (int(cycles / width) + SPAN)
     halves = (rng.choice([-1, 1], count) * np.resize([1, 1j], count)).astype(np.complex64)
     return Waveform(
@@ -73,7 +76,7 @@ def oqpsk(rng: Rng, cycles: float) -> Waveform:
 
 def ook(rng: Rng, cycles: float) -> Waveform:
     """On-off or amplitude keying, by an oscillator that may pull or restart as it is keyed."""
-    sps = pick(rng, {8: 5, 16: 3, 48: 1.2})
+    sps = pick(rng, {8: 5, 16: 3, 48: 1.5, 200: 0.7})
     width = max(2, sps / 8)  # slow, hard keying is as wide as its edges make it
     count = max(int(cycles / width), 24)
     chips = messages.keying(rng, count) if chance(rng, 0.93) else messages.symbols(rng, count, 4) / 3
@@ -106,7 +109,7 @@ def _settling(samples: float) -> tuple[list[float], list[float]]:
 
 def ofdm(rng: Rng, cycles: float) -> Waveform:
     """Subcarriers with pilots, training symbols and unused resource blocks, behind a cyclic prefix."""
-    used = 2 * int(min(pick(rng, {52: 1, log_uniform(rng, 24, 900): 4}), max(cycles / 4, 24)) / 2)
+    used = 2 * int(min(pick(rng, {52: 1, log_uniform(rng, 16, 700): 4}), max(cycles / 4, 24)) / 2)
     size = 1 << (4 * used).bit_length()
     prefix = int(size * pick(rng, {1 / 4: 4, 1 / 8: 3, 1 / 14: 2 if used < 400 else 0.5, rng.uniform(0.06, 0.3): 2}))
     count = int(cycles / used * size / (size + prefix)) + 2
@@ -119,9 +122,13 @@ def ofdm(rng: Rng, cycles: float) -> Waveform:
     if used > 70 and chance(rng, 0.2):
         loaded = rng.random((count // 7 + 1, used // 12 + 1)) < rng.uniform(0.3, 0.9)
         grid *= np.maximum(np.kron(loaded, np.ones((7, 12)))[:count, :used], rng.random((count, used)) < 0.1)
-    if count > 10 and chance(rng, 0.35):  # packets, each opening with a short repeating pattern
-        place = np.arange(count) % int(log_uniform(rng, 8, 80))
+    if count > 10 and chance(rng, 0.45):  # packets from near and far, each opening with repeating patterns
+        packet, place = np.divmod(np.arange(count) + rng.integers(8), int(log_uniform(rng, 8, 80)))
+        gap = pick(rng, {0: 1, int(rng.integers(1, 5)): 2})
+        grid[place < 4] = grid[0]
         grid[place < 2] = 2 * grid[0] * (np.arange(used) % 4 == 2)
+        levels = np.exp(rng.normal(0, 0.7 * rng.random(), packet[-1] + 1))
+        grid = np.roll(grid * (levels[packet] * (place <= place.max() - gap))[:, None], 1, axis=0)
     bins = np.arange(used) - used // 2
     spectrum = np.zeros((count, size), np.complex64)
     spectrum[:, bins + (bins >= 0) * chance(rng, 0.7)] = grid  # most leave the centre unused

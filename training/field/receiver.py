@@ -80,6 +80,6 @@ def receive(rng: Rng, air: np.ndarray, frequency: float, bandwidth: float, harsh
         unsteady = 1 + chance(rng, 0.3) * 0.03 * wander(rng, count, log_uniform(rng, 2000, 50000))
         samples = samples + white_noise(rng, 1) * np.float32(level * log_uniform(rng, 0.02, 1.5)) * unsteady
     largest = float(np.abs(samples).max())
-    if chance(rng, 0.18 * harshness**2):  # overdriven
+    if chance(rng, (0.3 if power > 10 else 0.06) * harshness**2):  # overdriven
         return converted(samples, largest * log_uniform(rng, 0.08 / harshness**2, 0.7), 8)
     return converted(samples, largest * log_uniform(rng, 1, 4), 8 if chance(rng, 0.3) else 14)

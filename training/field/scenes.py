@@ -54,7 +54,10 @@ def transmit(rng: Rng, emission: Emission, impaired: bool = True) -> np.ndarray:
     samples *= np.sqrt(emission.bandwidth * 10 ** (emission.snr_db / 10) / np.mean(np.abs(samples) ** 2))
     if emission.label in SLOTTED and chance(rng, 0.14):  # time slots, or packets in quick succession
         on = log_uniform(rng, 100, 900)
-        place = np.arange(len(samples)) * emission.bandwidth % (on + log_uniform(rng, 5, 250))
+        slot, place = np.divmod(np.arange(len(samples)) * emission.bandwidth, on + log_uniform(rng, 5, 250))
+        samples *= np.exp(rng.normal(0, 0.4 * harshness * chance(rng, 0.4), int(slot[-1]) + 1))[
+            slot.astype(int)
+        ].astype(np.float32)
         samples *= (np.minimum(place, on - place) / rng.uniform(0.1, 3)).clip(0, 1).astype(np.float32)
     return samples
 
@@ -64,18 +67,28 @@ def _add(air: np.ndarray, samples: np.ndarray, start: int) -> None:
     part += samples[: len(part)]
 
 
-def lone_signal(rng: Rng, label: str, snr_db: float, cycles: float) -> tuple[np.ndarray, Emission]:
+def lone_signal(
+    rng: Rng, label: str, snr_db: float, cycles: float, impaired: bool = True
+) -> tuple[np.ndarray, Emission]:
     """One signal lasting about `cycles` / bandwidth, anywhere in the band of a random receiver, perhaps with a neighbour."""
     widths = {log_uniform(rng, 0.04, 0.3): 6, rng.uniform(0.3, 0.95): 2, log_uniform(rng, 0.003, 0.04): 1.2}
-    bandwidth = log_uniform(rng, 3e-4, 0.02) if label == "carrier" else pick(rng, widths)
-    offset = pick(rng, {rng.uniform(-1, 1): 6, rng.normal(0, 0.03 * bandwidth): 1.5, 0.0: 0.5})
+    bandwidth = log_uniform(rng, 5e-4, 0.02) if label == "carrier" else pick(rng, widths)
+    offset = pick(
+        rng,
+        {
+            rng.uniform(-1, 1): 6,
+            np.clip(rng.normal(0, 1.5 * bandwidth), -1, 1): 1.5,
+            rng.normal(0, 0.03 * bandwidth): 1.2,
+            0.0: 0.5,
+        },
+    )
     if label == "carrier":  # at DC it is the receiver's own
         offset = rng.choice([-1, 1]) * rng.uniform(0.02, 1)
     length = min(
         cycles / bandwidth, log_uniform(rng, 8000, 100_000) if label == "carrier" else max(MOST_SAMPLES, 100 * cycles)
     )
     emission = Emission(label, offset * (0.96 - bandwidth) / 2, bandwidth, snr_db, length=int(length))
-    samples = transmit(rng, emission)
+    samples = transmit(rng, emission, impaired)
 
     quiet = max(FEWEST_SAMPLES - len(samples), 0)
     if quiet or chance(rng, 0.45):
@@ -83,6 +96,8 @@ def lone_signal(rng: Rng, label: str, snr_db: float, cycles: float) -> tuple[np.
     emission.start = int(quiet * rng.random())
     air = np.zeros(len(samples) + quiet, np.complex64)
     _add(air, samples, emission.start)
+    if not impaired:
+        return air + white_noise(rng, len(air)), emission
     width = bandwidth * log_uniform(rng, 0.4, 1.5)
     place = emission.frequency + rng.choice([-1, 1]) * (bandwidth + width) / 2 * rng.uniform(1.1, 1.8)
     if chance(rng, 0.08) and abs(place) + width / 2 < 0.5 and label != NOISE:

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from gnuradio.filter import fir_filter_ccf, firdes
 
 from . import angle, linear
-from .draws import Rng, chance, log_uniform, phasor, pick, white_noise
+from .draws import Rng, chance, filtered, frequencies, log_uniform, phasor, pick, white_noise
 from .waveform import Waveform
 
 Modulator = Callable[[Rng, float], Waveform]
@@ -64,9 +63,9 @@ def _pulse_train(rng: Rng, cycles: float, pulse: np.ndarray) -> Waveform:
 
 
 def coded_pulses(rng: Rng, cycles: float) -> Waveform:
-    """Radar pulses that carry one code of phases, of frequency steps, or a wobble."""
+    """Radar pulses that carry one code of phases, of frequency steps, a curved sweep or a wobble."""
     chips = int(log_uniform(rng, 7, 64))
-    kind = rng.integers(3)
+    kind = pick(rng, {0: 1, 1: 0.7, 2: 0.7, 3: 2})
     if kind == 0:
         phase = np.repeat(np.pi * rng.integers(4, size=chips) / pick(rng, {1: 1, 2: 1}), 2 * OVERSAMPLING)
     elif kind == 1:
@@ -74,6 +73,10 @@ def coded_pulses(rng: Rng, cycles: float) -> Waveform:
         phase = (
             np.cumsum(np.repeat(rng.permutation(steps) / steps - 0.5, steps * OVERSAMPLING)) * 2 * np.pi / OVERSAMPLING
         )
+    elif kind == 3:
+        times, bend = np.linspace(-1, 1, 4 * chips * OVERSAMPLING), rng.uniform(0.6, 1.4)
+        curve = np.tan(bend * times) / np.tan(bend) if chance(rng, 0.5) else 2 * ((times + 1) / 2) ** (1 + bend / 2) - 1
+        phase = np.cumsum(curve) * np.pi / OVERSAMPLING
     else:
         wobble = np.sin(np.linspace(0, rng.uniform(3, 12), 3 * chips * OVERSAMPLING) + rng.uniform(0, 7))
         phase = np.cumsum(wobble) * np.pi / OVERSAMPLING
@@ -81,10 +84,9 @@ def coded_pulses(rng: Rng, cycles: float) -> Waveform:
 
 
 def gaussian_band(rng: Rng, cycles: float) -> Waveform:
-    taps = firdes.low_pass(1, OVERSAMPLING, 0.5, log_uniform(rng, 0.04, 0.6))
-    return Waveform(
-        white_noise(rng, int(cycles * OVERSAMPLING) + len(taps)), [fir_filter_ccf(1, taps)], 1 / OVERSAMPLING
-    )
+    count = int(cycles * OVERSAMPLING)
+    edge = (0.5 - np.abs(frequencies(count)) * OVERSAMPLING) / log_uniform(rng, 0.003, 0.5)
+    return Waveform(filtered(white_noise(rng, count), (edge + 0.5).clip(0, 1)), [], 1 / OVERSAMPLING)
 
 
 def swept_pulses(rng: Rng, cycles: float) -> Waveform:
@@ -95,7 +97,7 @@ def swept_pulses(rng: Rng, cycles: float) -> Waveform:
 # Below this SNR the first two cannot be told from QAM and FSK, and would only teach the model to doubt those.
 LOOK_ALIKE_SNR = 10
 LOOK_ALIKES: dict[Modulator, float] = {odd_constellation: 4, odd_fsk: 4}
-DISTINCT: dict[Modulator, float] = {hopper: 0.6, coded_pulses: 1.4}
+DISTINCT: dict[Modulator, float] = {hopper: 0.5, coded_pulses: 2}
 
 HELD_OUT: dict[str, Modulator] = {
     "8FSK": lambda rng, cycles: angle.fsk(

@@ -10,7 +10,7 @@ from ...models.survey import survey
 BATCH = 32  # frames whose features are computed at once, to stay in the cache
 CROP = 1024  # samples that the temporal network trains on
 SHORTEST_CUT = 1024
-CENTRING_ERROR = 0.006  # cycles a sample
+CENTRING_ERROR = 0.02  # cycles a sample
 
 
 def augmented(frames: Tensor, generator: torch.Generator) -> Tensor:
@@ -35,7 +35,7 @@ def augmented(frames: Tensor, generator: torch.Generator) -> Tensor:
     noise = noise * (uniform() < 0.25) * 10 ** (-0.8 - uniform())
     tilt = 1 + frequency * (uniform() - 0.5) * (uniform() < 0.3)
     samples = torch.fft.ifft(torch.fft.fft(samples, norm="ortho") * tilt + noise, norm="ortho")
-    phase = 2 * torch.pi * CENTRING_ERROR * torch.randn(count, 1, generator=generator) * places
+    phase = 2 * torch.pi * CENTRING_ERROR * uniform() ** 2 * torch.randn(count, 1, generator=generator) * places
     samples = samples * torch.complex(phase.cos(), phase.sin()) * (places < kept)
     return torch.stack([samples.real, samples.imag], dim=1)
 

@@ -14,25 +14,25 @@ namespace gr::amr {
 constexpr double OVERSAMPLING = 2.5;
 
 struct detector_settings {
-    double sample_rate = 1e6;      //!< Hz
-    double center_freq = 0;        //!< Hz, added to every frequency
-    int frame_length = 4096;       //!< samples
-    double threshold_db = 1;       //!< the weakest in-band SNR to report
-    double min_bandwidth = 0;      //!< Hz; narrower signals are not reported
-    double max_bandwidth = 0;      //!< Hz; wider signals are not reported; 0 is no limit
-    double frames_per_second = 4;  //!< for each signal, once its first frames are out
+    double sample_rate = 1e6;     //!< Hz
+    double center_freq = 0;       //!< Hz, added to every frequency
+    int frame_length = 4096;      //!< samples
+    double threshold_db = -3;     //!< the weakest in-band SNR to report
+    double min_bandwidth = 0;     //!< Hz; narrower signals are not reported
+    double max_bandwidth = 0;     //!< Hz; wider signals are not reported; 0 is no limit
+    double frames_per_second = 4; //!< for each signal, once its first frames are out
 };
 
 //! What is known of a signal when one of its frames leaves.
 struct frame_tag {
     int64_t signal_id = 0;
-    double start = 0, duration = 0;       //!< seconds
-    double frequency = 0, bandwidth = 0;  //!< Hz
+    double start = 0, duration = 0;      //!< seconds
+    double frequency = 0, bandwidth = 0; //!< Hz
     double power_db = 0, snr_db = 0;
-    double frame_rate = 0;    //!< this frame's sample rate, Hz
-    int64_t length = 0;       //!< samples of signal; zeros follow them
-    bool background = false;  //!< placed like a receiver's own noise: wide, faint or around DC
-    bool last = false;        //!< the signal has ended
+    double frame_rate = 0;   //!< this frame's sample rate, Hz
+    int64_t length = 0;      //!< samples of signal; zeros follow them
+    bool background = false; //!< placed like a receiver's own noise: wide, faint or around DC
+    bool last = false;       //!< the signal has ended
 
     //! Calls visit(name, value) for each field.
     template <class Visitor>

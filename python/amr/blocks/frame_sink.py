@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pmt
+
 from gnuradio import gr
 
 from ..dsp.detector import SIGNAL_TAG, TaggedFrame

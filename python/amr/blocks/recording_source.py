@@ -1,6 +1,7 @@
 """A source block for any recording that gr-amr can open."""
 
 import numpy as np
+
 from gnuradio import gr
 
 from ..io.recording import Recording
@@ -14,7 +15,7 @@ class recording_source(gr.sync_block):
 
     def __init__(self, recording: Recording) -> None:
         super().__init__("recording_source", None, [np.complex64])
-        self.set_min_output_buffer(BUFFER_SAMPLES)
+        self.set_min_output_buffer(0, BUFFER_SAMPLES)
         self._chunks, self._waiting = recording.chunks(), np.zeros(0, np.complex64)
         self.error: Exception | None = None
 

@@ -13,7 +13,7 @@ def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMAT_NAMES, help="sample type of a raw file; default: from its suffix")
     parser.add_argument("--model", default="field", metavar="NAME_OR_PATH", help="default: field")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
-    parser.add_argument("--threshold", type=float, metavar="DB", help="the weakest in-band SNR to report; default: 1")
+    parser.add_argument("--threshold", type=float, metavar="DB", help="the weakest in-band SNR to report; default: -3")
     parser.add_argument("--min-bandwidth", type=float, metavar="HZ", help="leave out narrower signals")
     parser.add_argument("--max-bandwidth", type=float, metavar="HZ", help="leave out wider signals")
     add_device(parser)

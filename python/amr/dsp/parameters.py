@@ -1,11 +1,13 @@
 """A signal's parameters, from the detector's frames or from frames of one tuned signal."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 from scipy import fft
 
 from ..results import UNKNOWN, Parameters
+from .cyclic_prefix import has_cyclic_prefix
 from .detector import OVERSAMPLING, FrameTag
 from .spectrum import estimate_spectrum, half_power_width, welch
 from .symbol_rate import ANY_CLOCK, CLOCKS, Clock, SymbolClock
@@ -32,6 +34,11 @@ class DetectedSignal:
             samples = frame[: tag["length"]].copy()
             self._frames.append((samples, tag["frame_rate"]))
             self._half_power_widths.append(half_power_width(welch(samples[None])[0])[0] * tag["frame_rate"])
+
+    def has_long_symbols(self) -> bool:
+        """Whether frames that were cut together, and so share a rate and follow each other, show a cyclic prefix."""
+        cuts = groupby(self._frames, key=lambda frame: frame[1])
+        return any(has_cyclic_prefix(np.concatenate([samples for samples, _ in cut])) for _, cut in cuts)
 
     def parameters(self, tag: FrameTag, label: str | None = None) -> Parameters:
         """As of the frame tagged `tag`. A label says what kind of symbol clock to look for."""

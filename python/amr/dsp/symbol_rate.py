@@ -33,7 +33,8 @@ FEATURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "slow shifts": lambda x: _edges(_frequency(x, 4), 4),
     "keying": lambda x: _edges(ndimage.uniform_filter1d(np.abs(x), 3), 3),
 }
-SQUARED = "squared"  # offset modulations have no such line, but their square has two, a symbol rate apart
+# Offset modulations have no such line, but their square has two, this many symbol rates apart.
+LINE_PAIRS = {"MSK pair": 1, "OQPSK pair": 2}
 
 
 @dataclass(frozen=True)
@@ -51,29 +52,31 @@ ANY_CLOCK = Clock(("power", "steps", "deviation", "shifts", "slow shifts"), 0.02
 CLOCKS = {
     **dict.fromkeys(["BPSK", "QPSK", "PI4DQPSK", "8PSK", "16QAM", "64QAM"], _LINEAR),
     "2FSK": _KEYED,
-    "4FSK": Clock(_KEYED.features, 0.02, 1.0),
-    "MSK": Clock((SQUARED, "deviation", "shifts", "power"), 0.5, 1.6),
-    "OQPSK": Clock((SQUARED,), 0.15, 1.25),
+    "4FSK": Clock(_KEYED.features, 0.06, 1.0),
+    "MSK": Clock(("MSK pair", "deviation", "shifts", "power"), 0.5, 1.6),
+    "OQPSK": Clock(("OQPSK pair",), 0.15, 1.25),
     "OOK": Clock(("keying",), 0.02, 1.0),
 }
 
 
-def _lines(series: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each bin's power, and its ratio to the bins around it."""
+def _lines(series: np.ndarray, size: int) -> np.ndarray:
+    """Each bin's power over that of the bins around it."""
     spectrum = (fft.fft if np.iscomplexobj(series) else fft.rfft)(series - series.mean(), size)
     power = np.abs(spectrum).astype(np.float64) ** 2 + 1e-60
-    # The geometric mean ignores the lines themselves; for noise it is e^-γ of the mean.
-    width = BACKGROUND_BINS * size // len(series)
-    background = ndimage.uniform_filter1d(np.log(power), width, mode="wrap" if len(power) == size else "mirror")
-    return power, power / np.exp(background + np.euler_gamma)
+    width, mode = BACKGROUND_BINS * size // len(series), "wrap" if len(power) == size else "mirror"
+    # The geometric mean ignores lines but collapses beside a filter's edge, so it only says what to cut down.
+    typical = np.exp(ndimage.uniform_filter1d(np.log(power), width, mode=mode))
+    without_lines = np.minimum(power, 10 * ndimage.maximum_filter1d(typical, width, mode=mode))
+    return power / (ndimage.uniform_filter1d(without_lines, width, mode=mode) + 1e-6 * power.mean())
 
 
-def _pair_spacing(samples: np.ndarray, size: int) -> np.ndarray:
-    """For each spacing, the weaker ratio of the best pair of lines in the square that includes the strongest."""
-    ratio = _lines(samples * samples, size)[1]
+def _pair_spacing(samples: np.ndarray, size: int, multiple: int) -> np.ndarray:
+    """For each symbol rate, the ratio of the line in the square that would pair with the strongest."""
+    ratio = _lines(samples * samples, size)
     strongest, spacings = ratio.argmax(), np.arange(size // 2 + 1)
+    ratio[(strongest + np.arange(-8, 9)) % size] = 1  # it is no pair with itself
     towards_centre = -1 if strongest < size // 2 else 1
-    return ratio[(strongest + towards_centre * spacings) % size]
+    return ratio[(strongest + towards_centre * multiple * spacings) % size]
 
 
 class SymbolClock:
@@ -92,7 +95,11 @@ class SymbolClock:
         if not len(self._grid):
             self._grid = frequencies
         for name in clock.features:
-            ratio = _pair_spacing(samples, size) if name == SQUARED else _lines(FEATURES[name](samples), size)[1]
+            ratio = (
+                _pair_spacing(samples, size, LINE_PAIRS[name])
+                if name in LINE_PAIRS
+                else _lines(FEATURES[name](samples), size)
+            )
             self._ratios[name] = self._ratios.get(name, 0) + np.interp(self._grid, frequencies, ratio, right=1)
             self._frames[name] = self._frames.get(name, 0) + 1
 

@@ -80,6 +80,7 @@ class Judge:
 
         classes, best = probabilities.argmax(axis=1), probabilities.max(axis=1)
         rejected = self._unknown[classes] | (best < self.thresholds.get("reject", 0.0))
+        rejected |= best == probabilities.min(axis=1)  # no evidence at all
         rejected |= probabilities[:, self._unknown].sum(axis=1) > self.thresholds.get("novelty", 1.0)
         return Prediction(
             np.where(rejected, REJECTED, classes),

@@ -10,7 +10,7 @@ import numpy as np
 from ..dsp.detector import OVERSAMPLING, TaggedFrame
 from ..dsp.parameters import DetectedSignal
 from ..errors import AmrError
-from ..results import NOISE, Result
+from ..results import NOISE, OFDM, Result, Verdict
 from .pooling import Evidence
 from .tuned import takes_detected_frames
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def check_takes_detected_frames(classifier: "Classifier") -> None:
     if not takes_detected_frames(classifier):
         raise AmrError(
-            f"this model takes {classifier.frame_length} samples of a tuned signal at {classifier.info.oversampling:g} times "
+            f"this model takes {classifier.frame_length} samples of a tuned signal at {classifier.info.oversampling:.2g} times "
             f"its bandwidth, not the detector's frames at {OVERSAMPLING:g}; scan with 'field', or feed it by stream_to_vector"
         )
 
@@ -47,7 +47,7 @@ class OpenSignals:
         evidence = self._classifier.evidence(
             np.reshape(filled, (-1, self._classifier.frame_length)).astype(np.complex64)
         )
-        judge, row, results = self._classifier.judge, 0, []
+        row, results = 0, []
         for signal_id, run in groupby(frames, key=lambda frame: frame[0]["signal_id"]):
             signal = self._open.setdefault(signal_id, _OpenSignal())
             for tag, samples in run:
@@ -59,12 +59,19 @@ class OpenSignals:
                 del self._open[signal_id]
             if signal.evidence is None:
                 continue
-            prediction = judge.decide(signal.evidence)
-            # A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all.
-            is_own_noise = tag["background"] and judge.labels[prediction.probabilities.argmax()] == NOISE
-            if is_own_noise and not signal.reported:
-                continue
-            signal.reported = True
-            (verdict,) = judge.verdicts(prediction)
-            results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
+            if verdict := self._verdict(signal, signal.evidence, tag["background"]):
+                signal.reported = True
+                results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
         return results
+
+    def _verdict(self, signal: _OpenSignal, evidence: Evidence, background: bool) -> Verdict | None:
+        judge = self._classifier.judge
+        prediction = judge.decide(evidence)
+        (verdict,) = judge.verdicts(prediction)
+        chances = dict(zip(judge.labels, prediction.probabilities[0].tolist(), strict=True))
+        if max(chances, key=chances.__getitem__) != NOISE:
+            return verdict
+        if OFDM in chances and signal.estimates.has_long_symbols():  # within one frame, such OFDM is Gaussian noise
+            return {**verdict, "label": OFDM, "confidence": chances[NOISE] + chances[OFDM], "path": "expert"}
+        # A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all.
+        return None if background and not signal.reported else verdict

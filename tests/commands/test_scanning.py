@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from radio import ROOT, three_signals
+
+from gnuradio.amr.cli.main import main
+from gnuradio.amr.results import Result
+
+
+def run(*arguments, program=("-m", "gnuradio.amr")):
+    return subprocess.run([sys.executable, *program, *map(str, arguments)], capture_output=True, text=True, timeout=100)
+
+
+@pytest.fixture
+def recording(tmp_path, rng):
+    (three_signals(rng) / 50).astype(np.complex64).tofile(tmp_path / "band.cf32")
+    return tmp_path / "band.cf32"
+
+
+def test_scan_prints_one_json_object_for_each_signal_and_nothing_else(recording):
+    done = run("scan", recording, "--rate", "1e6", "--freq", "100e6", "--json")
+    results = [json.loads(line) for line in done.stdout.splitlines()]
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [(result["label"], round(result["frequency"], -4)) for result in results] == [
+        ("QPSK", 99.7e6),
+        ("2FSK", 100.1e6),
+        ("OOK", 100.35e6),
+    ]
+    assert set(results[0]) == set(Result.__annotations__)
+
+
+def test_scan_prints_a_table_within_the_limits_given(recording, capsys):
+    assert main(["scan", str(recording), "--rate", "1e6", "--min-bandwidth", "60e3"]) == 0
+    header, row = capsys.readouterr().out.splitlines()
+    assert "frequency" in header and "QPSK" in row and "62.5" in row
+
+
+def test_the_live_app_plays_a_recording_to_its_end(recording):
+    done = run(recording, "--rate", "1e6", "--json", program=[ROOT / "apps/live_amr.py"])
+    results = [json.loads(line) for line in done.stdout.splitlines()]
+    assert done.returncode == 0
+    assert sorted(result["label"] for result in results if result["final"]) == ["2FSK", "OOK", "QPSK"]
+
+
+def test_the_demo_names_what_it_sent(capsys):
+    assert main(["demo"]) == 0
+    assert "9 of 9 named right" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("scan absent.cf32 --rate 1e6", "absent.cf32 does not exist"),
+        ("live absent.cf32 --rate 1e6", "absent.cf32 does not exist"),
+        ("scan FILE --rate 1e6 --model feild", "no model 'feild'"),
+        ("scan FILE --rate 1e6 --model FILE", "not a whole gr-amr model"),
+        ("scan FILE --rate 1e6 --model rml2016", "takes 128 samples"),
+        ("live FILE --rate 1e6 --model rml2016", "takes 128 samples"),
+        ("scan FILE --rate 0", "sample_rate is 0"),
+        ("live driver=absent", "--freq"),
+        ("live driver=absent --freq 1e8", "cannot use the radio"),
+        ("demo --save FILE", "--force"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_a_failing_status(recording, capfd, arguments, message):
+    assert main([str(recording) if word == "FILE" else word for word in arguments.split()]) == 1
+    output = capfd.readouterr()
+    (line,) = output.err.splitlines()
+    assert message in line and output.out == ""
+
+
+def test_importing_the_blocks_does_not_import_torch():
+    blocks = "amr.scanner, amr.signal_detector, amr.param_extract, amr.hybrid_classifier, amr.dualbranch_classifier"
+    assert (
+        run(f"import sys; from gnuradio import amr; {blocks}; print('torch' in sys.modules)", program=["-c"]).stdout
+        == "False\n"
+    )
+
+
+def test_models_and_training_import_without_gnu_radio():
+    script = (
+        "import sys; sys.modules['gnuradio.gr'] = sys.modules['pmt'] = None\n"
+        "import gnuradio.amr.training.field.recipe; from gnuradio import amr; print(amr.load_model('field').frame_length)"
+    )
+    assert run(script, program=["-c"]).stdout == "4096\n"

@@ -1,0 +1,85 @@
+"""The shipped `field` model on signals that its own generator did not make."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from radio import ROOT, am, fsk, noise, ofdm, ook, placed, psk, shaped, tone
+
+from gnuradio import amr
+
+COUNT = 300_000
+SCORER = ROOT.parent / "shared/score_captures.py"
+
+
+def qam(rng, side):
+    levels = np.arange(1 - side, side, 2)
+    return shaped(rng.choice(levels, COUNT // 20) + 1j * rng.choice(levels, COUNT // 20), 20)
+
+
+def wifi_packets(rng):
+    """Short packets at different levels, each behind repeating training symbols."""
+    packets = []
+    for _ in range(200):
+        training = [np.tile(ofdm(rng, 32, 32, 12, 1), 10), np.tile(ofdm(rng, 128, 128, 52, 1), 3)]
+        packet = np.concatenate([part / part.std() for part in (*training, ofdm(rng, 160 * 6, 128, 52, 32))])
+        packets += [packet * rng.uniform(0.4, 1), np.zeros(200)]
+    return np.concatenate(packets)[:COUNT]
+
+
+SIGNALS = [
+    ("carrier", lambda rng: tone(COUNT, 0)),
+    ("AM", lambda rng: am(rng, COUNT, 0.02)),
+    ("FM", lambda rng: np.exp(0.2j * np.cumsum(am(rng, COUNT, 0.005).real - 1))),
+    ("OOK", lambda rng: ook(rng, COUNT, 60)),
+    ("OOK", lambda rng: ook(rng, COUNT, 2000) * np.exp(0.15j * rng.standard_normal(COUNT))),
+    ("2FSK", lambda rng: fsk(rng, COUNT, 60, 2)),
+    ("MSK", lambda rng: fsk(rng, COUNT, 20, 0.5)),
+    ("4FSK", lambda rng: fsk(rng, COUNT, 60, 1, 4)),
+    ("BPSK", lambda rng: psk(rng, COUNT, 20, 2)),
+    ("QPSK", lambda rng: psk(rng, COUNT, 20, 4)),
+    ("8PSK", lambda rng: psk(rng, COUNT, 20, 8)),
+    ("16QAM", lambda rng: qam(rng, 4)),
+    ("64QAM", lambda rng: qam(rng, 8)),
+    ("OFDM", lambda rng: ofdm(rng, COUNT, 1024, 100, 256)),
+    ("OFDM", lambda rng: ofdm(rng, COUNT, 8192, 1700, 1024)),
+    ("OFDM", wifi_packets),
+    ("chirp", lambda rng: np.exp(2j * np.pi * np.cumsum((np.arange(COUNT) / 2000 % 1 - 0.5) * 0.06))),
+    ("unknown", lambda rng: fsk(rng, COUNT, 100, 1, 8)),
+    ("unknown", lambda rng: np.fft.ifft(np.fft.fft(noise(rng, COUNT)) * (np.abs(np.fft.fftfreq(COUNT)) < 0.04))),
+]
+
+
+@pytest.mark.parametrize(("label", "make"), SIGNALS)
+def test_labels(rng, label, make):
+    results = amr.scan(noise(rng, COUNT) + placed(make(rng), 0.17, 0.07, 22), 1e6)
+    assert max(results, key=lambda result: 10 ** (result["power_db"] / 10) * result["duration"])["label"] == label
+
+
+def test_overdriven_ook_near_dc(rng):
+    samples = noise(rng, COUNT) + placed(ook(rng, COUNT, 400), 0.015, 1, 35)
+    results = amr.scan(samples.real.clip(-12, 12) + 1j * samples.imag.clip(-12, 12) + 2, 1e6)
+    assert max(results, key=lambda result: result["power_db"])["label"] == "OOK"
+
+
+RECEIVER_NOISE = {
+    "coarse": lambda noise: np.round(noise * 0.5),
+    "clipped": lambda noise: np.sign(noise.real) + 1j * np.sign(noise.imag),
+    "gain step": lambda noise: noise * np.where(np.arange(COUNT) > 200_000, 3, 1),
+    "settling DC": lambda noise: noise + 30 * np.exp(-np.arange(COUNT) / 8000),
+    "spur": lambda noise: noise + 0.3 * tone(COUNT, -0.1),
+}
+
+
+@pytest.mark.parametrize("fault", RECEIVER_NOISE)
+def test_a_receivers_own_noise_gets_no_modulation(rng, fault):
+    labels = [result["label"] for result in amr.scan(RECEIVER_NOISE[fault](noise(rng, COUNT)), 1e6)]
+    assert labels == (["carrier"] if fault == "spur" else [])
+
+
+@pytest.mark.skipif(not SCORER.exists(), reason="the real recordings are not distributed")
+def test_real_recordings():
+    command = [sys.executable, SCORER, "--at-least", "0.92"]
+    scored = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert scored.returncode == 0 and "FAIL" not in scored.stdout, scored.stdout
