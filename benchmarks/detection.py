@@ -34,7 +34,8 @@ def scenes(count: int, seed: int) -> None:
         sent, found, extra = sent + len(emissions), found + len(labels), extra + len(left)
         right += sum(truth == label for truth, label in labels)
     print(
-        f"{sent} signals: recall {found / sent:.3f}, precision {found / (found + extra):.3f}, named right {right / found:.3f}"
+        f"{sent} signals: recall {found / sent:.3f}, precision {found / (found + extra):.3f}, "
+        f"named right {right / found:.3f}"
     )
 
 

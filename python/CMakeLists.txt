@@ -1,6 +1,8 @@
 # build/site/gnuradio/amr is the package as installed, made of links so that edits need no rebuild.
 set(AMR_SITE ${PROJECT_BINARY_DIR}/site/gnuradio/amr)
 file(MAKE_DIRECTORY ${AMR_SITE})
+# For mypy, to which the rest of GNU Radio is untyped.
+file(WRITE ${AMR_SITE}/../__init__.pyi "from typing import Any\n\ndef __getattr__(name: str) -> Any: ...\n")
 file(GLOB parts ${CMAKE_CURRENT_SOURCE_DIR}/amr/*)
 list(FILTER parts EXCLUDE REGEX "/(bindings|__pycache__)$")
 list(APPEND parts ${PROJECT_SOURCE_DIR}/training)

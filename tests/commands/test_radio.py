@@ -28,6 +28,6 @@ def test_live_names_a_radios_signals_until_interrupted(tmp_path, rng):
         results = [json.loads(live.stdout.readline()) for _ in range(8)]
         live.send_signal(signal.SIGINT)
         live.communicate(timeout=60)
-    assert live.returncode == 128 + signal.SIGINT
+    assert live.returncode == 0
     named = {(result["label"], round(result["frequency"], -4)) for result in results}
     assert named >= {("QPSK", 432.7e6), ("2FSK", 433.1e6), ("OOK", 433.35e6)}

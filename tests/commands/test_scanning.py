@@ -83,6 +83,7 @@ def test_importing_the_blocks_does_not_import_torch():
 def test_models_and_training_import_without_gnu_radio():
     script = (
         "import sys; sys.modules['gnuradio.gr'] = sys.modules['pmt'] = None\n"
-        "import gnuradio.amr.training.field.recipe; from gnuradio import amr; print(amr.load_model('field').frame_length)"
+        "import gnuradio.amr.training.field.recipe\n"
+        "from gnuradio import amr; print(amr.load_model('field').frame_length)"
     )
     assert run(script, program=["-c"]).stdout == "4096\n"

@@ -31,7 +31,7 @@ def ssb(rng: Rng, cycles: float) -> Waveform:
     """Either sideband; in a contest, several stations at once."""
     low, top, factor = rng.uniform(150, 450), rng.uniform(2300, 3400), 2
     count = int(max(cycles, 600) / (top - low) * audio.RATE)
-    programmes = {audio.speech: 12, audio.babble: 3, audio.music: 2}
+    programmes: audio.Programmes = {audio.speech: 12, audio.babble: 3, audio.music: 2}
     sound = audio.audio(rng, count, low, top, programmes)
     for _ in range(pick(rng, {0: 7, 1: 1, 3: 1})):
         sound += audio.audio(rng, count, low, top, programmes) * np.float32(rng.uniform(0.2, 1))
@@ -59,7 +59,7 @@ def _broadcast_fm(rng: Rng, cycles: float) -> tuple[np.ndarray, float, float]:
     count = max(int(cycles / width * MULTIPLEX_RATE), 512)
     speed = log_uniform(rng, 1, 4.4)
     played = max(8, int(count * speed * audio.RATE / MULTIPLEX_RATE))
-    programmes = {audio.speech: 3, audio.music: 4, audio.hiss: 1, audio.babble: 1, audio.tones: 0.7}
+    programmes: audio.Programmes = {audio.speech: 3, audio.music: 4, audio.hiss: 1, audio.babble: 1, audio.tones: 0.7}
     both, difference = (resample(audio.audio(rng, played, 30, 3400, programmes)[:played], count) for _ in range(2))
     multiplex = both * log_uniform(rng, 0.15, 0.95)
     if chance(rng, 0.75):

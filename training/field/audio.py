@@ -85,11 +85,11 @@ def modem(rng: Rng, count: int) -> np.ndarray:
     return np.sin(2 * np.pi * np.cumsum(pitches[symbols]) / RATE)
 
 
-Programme = Callable[[Rng, int], np.ndarray]
-ANY_PROGRAMME: dict[Programme, float] = {speech: 9, music: 3, tones: 2.5, hiss: 2, babble: 2, modem: 1}
+Programmes = dict[Callable[[Rng, int], np.ndarray], float]  # and how often each is chosen
+ANY_PROGRAMME: Programmes = {speech: 9, music: 3, tones: 2.5, hiss: 2, babble: 2, modem: 1}
 
 
-def audio(rng: Rng, count: int, low: float, high: float, programmes: dict[Programme, float]) -> np.ndarray:
+def audio(rng: Rng, count: int, low: float, high: float, programmes: Programmes) -> np.ndarray:
     """A programme after a transmitter's emphasis, compressor and filter from `low` to `high` Hz."""
     count = max(count, 64)
     hertz = np.abs(frequencies(count)) * RATE + 1

@@ -70,7 +70,7 @@ def _add(air: np.ndarray, samples: np.ndarray, start: int) -> None:
 def lone_signal(
     rng: Rng, label: str, snr_db: float, cycles: float, impaired: bool = True
 ) -> tuple[np.ndarray, Emission]:
-    """One signal lasting about `cycles` / bandwidth, anywhere in the band of a random receiver, perhaps with a neighbour."""
+    """One signal lasting about `cycles` / bandwidth, in a random receiver's band, perhaps with a neighbour."""
     widths = {log_uniform(rng, 0.04, 0.3): 6, rng.uniform(0.3, 0.95): 2, log_uniform(rng, 0.003, 0.04): 1.2}
     bandwidth = log_uniform(rng, 5e-4, 0.02) if label == "carrier" else pick(rng, widths)
     offset = pick(

@@ -29,8 +29,8 @@ class ClassifierSink(FrameSink):
         classifier = load_model(model, device)
         if frame_length not in (None, classifier.frame_length):
             raise AmrError(
-                f"frame_length is {frame_length}, but model {str(model)!r} takes vectors of {classifier.frame_length} samples; "
-                "use that length here and upstream"
+                f"frame_length is {frame_length}, but model {str(model)!r} takes vectors of "
+                f"{classifier.frame_length} samples; use that length here and upstream"
             )
         super().__init__(name, classifier.frame_length, sample_rate, center_freq)
         self.classifier = classifier

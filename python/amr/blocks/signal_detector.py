@@ -1,6 +1,6 @@
 """The `signal_detector` block: keywords and errors for the C++ one."""
 
-from .. import amr_python  # type: ignore[attr-defined]
+from .. import amr_python
 from ..dsp.detector import DEFAULTS, construct
 
 

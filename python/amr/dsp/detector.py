@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from .. import amr_python  # type: ignore[attr-defined]
+from .. import amr_python
 from ..errors import AmrError
 
 OVERSAMPLING: float = amr_python.OVERSAMPLING

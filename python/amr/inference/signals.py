@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 def check_takes_detected_frames(classifier: "Classifier") -> None:
     if not takes_detected_frames(classifier):
         raise AmrError(
-            f"this model takes {classifier.frame_length} samples of a tuned signal at {classifier.info.oversampling:.2g} times "
-            f"its bandwidth, not the detector's frames at {OVERSAMPLING:g}; scan with 'field', or feed it by stream_to_vector"
+            f"this model takes {classifier.frame_length} samples of a tuned signal at "
+            f"{classifier.info.oversampling:.2g} times its bandwidth, not the detector's frames at {OVERSAMPLING:g}; "
+            "scan with 'field', or feed it by stream_to_vector"
         )
 
 
