@@ -11,6 +11,6 @@ except ModuleNotFoundError:
     checkout = Path(__file__).resolve().parents[1] / "run"
     if not checkout.exists():
         raise
-    os.execv(checkout, [checkout, "live", *sys.argv[1:]])
+    os.execv(checkout, [str(checkout), "live", *sys.argv[1:]])
 
 sys.exit(main(["live", *sys.argv[1:]]))
