@@ -20,6 +20,17 @@ constexpr int KEYING_ROWS = 512;
 constexpr int FEWEST_SAMPLES = 16;
 constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1; // for frame_tag::background
 
+//! Whether a carrier's power ever steps, where fading would only slide.
+bool is_keyed(const series& level)
+{
+    const double average = mean(level);
+    for (size_t row = 2; row < level.size(); row++) {
+        if (disparity(level[row], level[row - 2]) > 5 && std::max(level[row], level[row - 2]) > 0.8 * average)
+            return quantile(level, 0.05) < average / 3;
+    }
+    return false;
+}
+
 } // namespace
 
 framer::framer(const spectrogram& past, const series& noise, const detector_settings& settings,
@@ -109,13 +120,12 @@ std::pair<range, int> framer::passband(const track& signal, range rows, range ro
         return { usual, 0 };
 
     const range seen = signal.rows & d_past.rows() & range{ rows.end - KEYING_ROWS, rows.end + KEYING_ROWS };
-    const series level = d_past.envelope(seen.widened(-seen.size() / 8), around(2));
-    if (quantile(level, 0.1) < quantile(level, 0.9) / 4) {
+    if (is_keyed(d_past.envelope(seen.widened(-2), around(2)))) {
         // Slow keying lies close to its carrier. What spreads farther is clicks and the transmitter's noise, and a
         // frame wide enough for those would hold too few symbols.
+        const double near = sum(signal.spectrum, around(SLOW_KEYING_BINS));
         const bool is_slow =
-            sum(signal.spectrum, around(SLOW_KEYING_BINS)) - sum(signal.spectrum, around(SLOW_KEYING_BINS / 3)) <
-            total / 25;
+            near > 0.85 * total && near - sum(signal.spectrum, around(SLOW_KEYING_BINS / 3)) < total / 25;
         return { is_slow ? usual & around(SLOW_KEYING_BINS) : usual, 0 };
     }
     if (signal.band.width() > 2 * LINE_WIDTH)
@@ -189,18 +199,17 @@ void framer::add_frames(track& signal, channel& band, const measurement& found)
     const resampler source(band.values, step);
     const series power = power_of(band.values);
 
-    // Whole frames, spread so that the last ends with the signal; they may overlap a little.
-    const int count = std::clamp<int>(found.on.size() / span + 0.6, 1, signal.frame_credit);
-    const double stride = count > 1 ? std::min(span, (found.on.size() - span) / (count - 1)) : 0;
+    // One after another; a remainder gets a frame of its own if it fills half of one.
+    const int count = std::clamp<int>(found.on.size() / span + 0.5, 1, signal.frame_credit);
     series energies;
     for (int i = 0; i < count; i++)
-        energies.push_back(sum(power, range{ 0, int64_t(span) + 1 }.shifted(found.on.begin + i * stride) & found.on));
+        energies.push_back(sum(power, range{ 0, int64_t(span) + 1 }.shifted(found.on.begin + i * span) & found.on));
     for (int i = 0; i < count; i++) {
         if (energies[i] < QUIET_FRAME * peak(energies))
             continue;
         frame& cut = d_frames.emplace_back(frame{ {}, samples(d_settings.frame_length) });
-        cut.tag.length = std::clamp<int64_t>(found.on.size() / step, 1, d_settings.frame_length);
-        source.read(found.on.begin + i * stride, cut.tag.length, cut.samples.data());
+        cut.tag.length = std::clamp<int64_t>((found.on.size() - i * span) / step, 1, d_settings.frame_length);
+        source.read(found.on.begin + i * span, cut.tag.length, cut.samples.data());
         const float scale = 1 / std::sqrt(mean(power_of(cut.samples), { 0, cut.tag.length }) + 1e-36);
         for (gr_complex& value : cut.samples)
             value *= scale;

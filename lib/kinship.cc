@@ -7,6 +7,7 @@ namespace {
 
 constexpr int TESTED_SAMPLES = 8192;
 constexpr int TESTED_ROWS = 1024;
+constexpr int SHORT_BURST_ROWS = 64;
 constexpr int PIECES = 16;      // that a covariance's error is judged from
 constexpr double CERTAIN = 4.5; // standard errors
 constexpr double SYLLABIC_SWING = 2.7;
@@ -154,6 +155,10 @@ bool kinship::is_sideband(const track& weak, const track& main) const
         return false;
     const int64_t distance = std::lround(std::abs(weak.band.centre - main.band.centre));
     const range distances = range{ distance, distance + 1 }.widened(weak.band.width() / 2);
+    // A short burst leaves too few rows to prove a tone's phase, but chance seldom mirrors a line so exactly.
+    if (weak.band.width() < LINE_WIDTH && weak.power * 3 < main.power && rows.size() < SHORT_BURST_ROWS &&
+        has_twin(weak, main, 2))
+        return true;
     return has_twin(weak, main, 6) && sidebands(d_past, rows, main.band.centre, distances.end).lie_at(distances);
 }
 

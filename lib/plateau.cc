@@ -157,6 +157,10 @@ std::optional<plateau> plateau_finder::find(const spectrogram& past, range rows,
     if (is_hump && level > 10 * flank && smooth < top.size() / 3)
         return plateau{ found.bins, found.noise, ROUGH_RIPPLE };
 
+    // A receiver's noise never pauses.
+    if (const series course = past.envelope(rows, top); quantile(course, 0.1) < sum(floor, top) / 2.5)
+        return found;
+
     const series gains = clear_bins(found.bins, top, floor, spectrum, loudest, rows.size());
     double standing = 0, own = 0;
     for (int64_t bin = found.bins.begin; bin < found.bins.end; bin++)

@@ -51,8 +51,8 @@ int sidebands::reach() const
     // Octave by octave, so that strong low notes do not hide the faint high ones.
     for (int far = 2 * NEAREST; far / 2 < int(d_locked.size()); far += far / 3) {
         const range ring = range{ far / 2, far } & whole(d_locked);
-        if (lie_at(ring) && sum(d_locked, ring) >
-                                std::max({ FAINTEST, sum(d_locked, { 0, far }) / 8, 3 * std::abs(sum(d_skew, ring)) }))
+        if (lie_at(ring) && sum(d_locked, ring) > std::max({ FAINTEST, sum(d_locked, { 0, far }) / 8,
+                                                             1.5 * std::abs(sum(d_skew, ring)) }))
             widest = ring.end - ring.size() / 3;
     }
     return widest;

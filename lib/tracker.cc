@@ -204,7 +204,7 @@ void tracker::join_products(track& main, const std::vector<track*>& others)
         if (!in_question(main, *other) || other->reported || main.fills_band())
             continue;
         const bool harmonic = d_kinship.is_harmonic(*other, main);
-        const bool sideband = !harmonic && d_kinship.is_sideband(*other, main);
+        const bool sideband = (!harmonic || other->power * 50 > main.power) && d_kinship.is_sideband(*other, main);
         // A click is symmetrical too, but must not widen the band.
         if (lies_under(*other, main) || (!harmonic && d_kinship.is_outburst(*other, main)) ||
             (sideband && other->rows.size() > std::min<int64_t>(main.rows.size() / 4, CLICK_ROWS)))

@@ -122,4 +122,4 @@ def make(label: str, snr_db: float, count: int, rng: Rng) -> Dataset:
     )
 
 
-RECIPE = Recipe("field", LABELS, [2, 4, 6, 8, 10, 12, 15, 18, 22, 27, 33, 42], per_cell=600, per_job=20, make=make)
+RECIPE = Recipe("field", LABELS, [2, 4, 6, 8, 10, 12, 15, 18, 22, 27, 33, 42], per_cell=520, per_job=20, make=make)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .arguments import add_device, add_force, check_output, count
 
-EPOCHS = 20
+EPOCHS = 18
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
