@@ -2,12 +2,15 @@ add_library(
     gnuradio-amr SHARED
     bands.cc
     boxes.cc
+    comparison.cc
     detector.cc
     framer.cc
-    kinship.cc
     measure.cc
     noise_floor.cc
+    parts.cc
+    passband.cc
     plateau.cc
+    products.cc
     resampler.cc
     series.cc
     sidebands.cc

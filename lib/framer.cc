@@ -1,7 +1,7 @@
 #include "framer.h"
 
+#include "passband.h"
 #include "resampler.h"
-#include "sidebands.h"
 
 #include <gnuradio/blocks/rotator.h>
 
@@ -14,22 +14,10 @@ constexpr double FIRST_FRAMES = 8;    // of a signal, cut as soon as they exist
 constexpr double LONGEST_WAIT_S = 10; // for a narrow signal to fill a frame
 constexpr double NARROWEST = 1e-4;    // of the sample rate; a carrier is given this bandwidth
 constexpr double QUIET_FRAME = 0.1;   // of the loudest frame's energy
-constexpr int SLOW_KEYING_BINS = 24;  // on each side of the carrier
-constexpr double OVERSHADOWED = 30;
-constexpr int KEYING_ROWS = 512;
+constexpr double OVERSHADOWED = 30;   // measured power ÷ tracked power
+constexpr int SETTLED_ROWS = 192;
 constexpr int FEWEST_SAMPLES = 16;
 constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1; // for frame_tag::background
-
-//! Whether a carrier's power ever steps, where fading would only slide.
-bool is_keyed(const series& level)
-{
-    const double average = mean(level);
-    for (size_t row = 2; row < level.size(); row++) {
-        if (disparity(level[row], level[row - 2]) > 5 && std::max(level[row], level[row - 2]) > 0.8 * average)
-            return quantile(level, 0.05) < average / 3;
-    }
-    return false;
-}
 
 } // namespace
 
@@ -62,7 +50,7 @@ void framer::serve(track& signal, const std::list<track>& neighbours, bool ended
         const int64_t waited = now - signal.unframed.begin;
         const bool urgent = ended || waited > std::min(0.85 * d_past.capacity(), LONGEST_WAIT_S * rows_per_second);
         // A signal's first moments may show only a part of it.
-        const bool known = signal.sightings > 1 || waited >= 192;
+        const bool known = signal.sightings > 1 || waited >= SETTLED_ROWS;
         if (signal.frame_credit >= 1 && (urgent || (known && waited >= rows_per_frame(signal))))
             cut(signal, neighbours, urgent);
     }
@@ -95,46 +83,6 @@ range framer::loudest_rows(const track& signal, int64_t count) const
     return range{ first, first + count }.shifted(rows.begin);
 }
 
-range framer::room(const track& signal, range rows, const std::list<track>& neighbours) const
-{
-    const range own = signal.band.bins();
-    range bins = d_past.all_bins();
-    for (const track& other : neighbours) {
-        if (&other == &signal || other.is_product || (other.rows & rows).empty() || other.band.bins().gap(own) < -1)
-            continue;
-        if (other.band.centre < signal.band.centre)
-            bins.begin = std::max(bins.begin, std::min(own.begin, (other.band.bins().end + 1 + own.begin) / 2));
-        else
-            bins.end = std::min(bins.end, std::max(own.end, (other.band.bins().begin + own.end) / 2));
-    }
-    return bins;
-}
-
-std::pair<range, int> framer::passband(const track& signal, range rows, range room) const
-{
-    const range own = signal.band.bins(), usual = own.widened(own.size() / 4 + 1) & room;
-    const int64_t carrier = peak_index(signal.spectrum, own & d_past.all_bins());
-    const auto around = [&](int64_t reach) { return range{ carrier, carrier + 1 }.widened(reach) & room; };
-    const double total = sum(signal.spectrum, usual);
-    if (sum(signal.spectrum, around(2)) < total / 2)
-        return { usual, 0 };
-
-    const range seen = signal.rows & d_past.rows() & range{ rows.end - KEYING_ROWS, rows.end + KEYING_ROWS };
-    if (is_keyed(d_past.envelope(seen.widened(-2), around(2)))) {
-        // Slow keying lies close to its carrier. What spreads farther is clicks and the transmitter's noise, and a
-        // frame wide enough for those would hold too few symbols.
-        const double near = sum(signal.spectrum, around(SLOW_KEYING_BINS));
-        const bool is_slow =
-            near > 0.85 * total && near - sum(signal.spectrum, around(SLOW_KEYING_BINS / 3)) < total / 25;
-        return { is_slow ? usual & around(SLOW_KEYING_BINS) : usual, 0 };
-    }
-    if (signal.band.width() > 2 * LINE_WIDTH)
-        return { usual, 0 };
-    const int reach =
-        sidebands(d_past, rows, signal.band.centre, std::min(carrier - room.begin, room.end - 1 - carrier)).reach();
-    return { usual.widened(reach * 5 / 4) & room, reach };
-}
-
 void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
 {
     const range chosen =
@@ -143,7 +91,7 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
     const range unframed = std::exchange(signal.unframed, {});
     if (rows.size() < 2)
         return;
-    const auto [bins, reach] = passband(signal, rows, room(signal, rows, neighbours));
+    const auto [bins, reach] = choose_passband(d_past, signal, rows, neighbours);
     channel band = d_past.extract(rows, bins, d_past.channel_size(bins));
     const double bins_per_cycle = band.size, samples_per_value = d_past.bins() / bins_per_cycle;
     const int64_t first_sample = rows.begin * d_past.hop();

@@ -19,10 +19,6 @@ public:
 private:
     double rows_per_frame(const track& signal) const;
     range loudest_rows(const track& signal, int64_t count) const;
-    //! The bins up to halfway to the signal's neighbours.
-    range room(const track& signal, range rows, const std::list<track>& neighbours) const;
-    //! The bins to cut from `room`, and how far on each side of a carrier its modulation is known to reach.
-    std::pair<range, int> passband(const track& signal, range rows, range room) const;
     void cut(track& signal, const std::list<track>& neighbours, bool urgent);
     void add_frames(track& signal, channel& band, const measurement& found);
     void describe(track& signal) const;

@@ -1,5 +1,8 @@
 #include "tracker.h"
 
+#include "parts.h"
+#include "products.h"
+
 #include <set>
 
 namespace gr::amr {
@@ -14,6 +17,7 @@ constexpr int MOST_ROUNDS = 4;
 constexpr int CLICK_ROWS = 16;
 constexpr double PART_POWER = 30;    // weaker than this, a patch is a sideband at most
 constexpr int SETTLED_SIGHTINGS = 4; // after these, two signals are taken to be unrelated
+constexpr int PRODUCT_SIGHTINGS = 32;
 constexpr size_t MOST_LINES = 24;
 constexpr size_t MOST_SOURCES = 8; // only the strongest signals are suspected of making far products
 
@@ -29,7 +33,7 @@ bool in_question(const track& a, const track& b)
 } // namespace
 
 tracker::tracker(const spectrogram& past, const series& floor, const series& noise, double sample_rate)
-    : d_past(past), d_floor(floor), d_kinship(past, noise), d_rows_per_second(sample_rate / past.hop()),
+    : d_past(past), d_floor(floor), d_view{ past, noise }, d_rows_per_second(sample_rate / past.hop()),
       d_bin_hz(sample_rate / past.bins())
 {
 }
@@ -107,6 +111,8 @@ void tracker::update(const std::vector<box>& boxes)
         if (seen.insert(best).second)
             best->fade(), best->sightings++;
         best->absorb(sighting);
+        if (best->is_product && best->sightings > PRODUCT_SIGHTINGS) // its source may have gone: judge it afresh
+            *best = std::move(sighting);
     }
 
     std::vector<track*> active;
@@ -159,8 +165,8 @@ void tracker::join_parts(track& main, const std::vector<track*>& others)
         if (likeness(main, *other) > 0 || lies_under(*other, main)) {
             merge(main, *other);
         } else if (refused < 2 && !main.is_plateau() && other->energy * PART_POWER > main.energy &&
-                   !d_kinship.is_harmonic(*other, main)) {
-            if (d_kinship.are_parts(main, *other))
+                   !is_harmonic(d_view, *other, main)) {
+            if (are_parts(d_view, main, *other))
                 merge(main, *other);
             else
                 refused++;
@@ -187,7 +193,7 @@ void tracker::join_lines(track& main, const std::vector<track*>& others)
         if (!is_line(*other))
             break;
         lines.push_back(other);
-        if (d_kinship.have_constant_envelope(lines))
+        if (have_constant_envelope(d_view, lines))
             accepted = lines.size();
         else if (accepted > 1)
             break;
@@ -203,15 +209,14 @@ void tracker::join_products(track& main, const std::vector<track*>& others)
     for (track* other : others) {
         if (!in_question(main, *other) || other->reported || main.fills_band())
             continue;
-        const bool harmonic = d_kinship.is_harmonic(*other, main);
-        const bool sideband = (!harmonic || other->power * 50 > main.power) && d_kinship.is_sideband(*other, main);
+        const bool harmonic = is_harmonic(d_view, *other, main);
+        const bool sideband = (!harmonic || other->power * 50 > main.power) && is_sideband(d_view, *other, main);
         // A click is symmetrical too, but must not widen the band.
-        if (lies_under(*other, main) || (!harmonic && d_kinship.is_outburst(*other, main)) ||
+        if (lies_under(*other, main) || (!harmonic && is_outburst(d_view, *other, main)) ||
             (sideband && other->rows.size() > std::min<int64_t>(main.rows.size() / 4, CLICK_ROWS)))
             sidebands.push_back(other);
         else
-            other->is_product =
-                harmonic || sideband || d_kinship.is_skirt(*other, main) || d_kinship.follows(*other, main);
+            other->is_product = harmonic || sideband || is_skirt(d_view, *other, main) || follows(d_view, *other, main);
     }
     for (track* sideband : sidebands)
         merge(main, *sideband);

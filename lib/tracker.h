@@ -1,7 +1,7 @@
 // Joining boxes into signals, within a window and from one window to the next.
 #pragma once
 
-#include "kinship.h"
+#include "comparison.h"
 
 #include <list>
 
@@ -30,7 +30,7 @@ private:
 
     const spectrogram& d_past;
     const series& d_floor;
-    const kinship d_kinship;
+    const comparison d_view;
     const double d_rows_per_second, d_bin_hz;
     std::list<track> d_tracks;
 };

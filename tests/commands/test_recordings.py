@@ -16,7 +16,7 @@ RAW = {
     "cf32 fc32 cfile complex CF32": PAIRS,
     "cs16 sc16 complex32s": np.rint(PAIRS * 32768).astype("<i2"),
     "cs8 complex16s": np.rint(PAIRS * 128).astype("i1"),
-    "cu8 complex16u": np.rint(PAIRS * 128 + 127.5).astype("u1"),
+    "cu8 complex16u data": np.rint(PAIRS * 128 + 127.5).astype("u1"),
     "complex32u": np.rint(PAIRS * 32768 + 32767.5).astype("<u2"),
 }
 

@@ -46,6 +46,18 @@ def test_compression_limits_peaks_and_spares_small_signals():
     assert np.abs(channel.compressed(np.array([0.1j, 2, 100]), 2)) == pytest.approx([0.1, 2 / 2**0.25, 2], rel=1e-3)
 
 
+def test_hum_and_jitter(rng):
+    assert line(channel.hummed(np.ones(COUNT), 0.01, 0.02, 20), 0.01) == pytest.approx(0.02 * 2 / np.pi, rel=0.02)
+    jittered = channel.jittered(np.ones(COUNT), rng.standard_normal(COUNT), 0.1)
+    assert level_db(jittered, 0.3, 0.2) == pytest.approx(-20, abs=0.3)
+
+
+def test_some_transmissions_come_in_time_slots():
+    emissions = [scenes.Emission("MSK", 0, 0.2, snr_db=10, length=30_000) for _ in range(60)]
+    silent = [np.mean(scenes.transmit(np.random.default_rng(seed), sent) == 0) for seed, sent in enumerate(emissions)]
+    assert 3 <= np.count_nonzero(silent) <= 16 and max(silent) < 0.75
+
+
 def test_echoes_have_their_strength_and_delay(rng):
     taps = channel.echoes(rng, bandwidth=0.01, strength=0.3, spread=5)
     assert (taps[0], np.linalg.norm(taps[1:]), len(taps)) == pytest.approx((1, 0.3, 502))

@@ -55,6 +55,16 @@ def compressed(samples: np.ndarray, saturation: float) -> np.ndarray:
     return samples / np.sqrt(np.sqrt(1 + (np.abs(samples) / np.float32(saturation)) ** 4))
 
 
+def hummed(samples: np.ndarray, rate: float, depth: float, squareness: float) -> np.ndarray:
+    """With the ripple of a power supply on its amplitude."""
+    return samples * (1 + depth * np.tanh(np.sin(2 * np.pi * rate * np.arange(len(samples))) * squareness))
+
+
+def jittered(samples: np.ndarray, noise: np.ndarray, radians: float) -> np.ndarray:
+    """With a cheap transmitter's broad phase noise, which comes and goes with its keying."""
+    return samples * phasor(noise * radians)
+
+
 def oscillator(rng: Rng, count: int, frequency: float, drift: float, linewidth: float) -> np.ndarray:
     """A carrier that moves by `drift` over its length, with Lorentzian phase noise `linewidth` wide."""
     times = np.arange(count)
@@ -73,11 +83,11 @@ def blemished(rng: Rng, samples: np.ndarray, frequency: float, bandwidth: float,
             1 + 0.1 * harshness * rng.random() * wander(rng, len(samples), log_uniform(rng, 30, 1000) / bandwidth)
         )
     if chance(rng, 0.08):
-        hum = np.sin(2 * np.pi * bandwidth * log_uniform(rng, 0.003, 0.05) * np.arange(len(samples)))
-        samples = samples * (1 + rng.uniform(0.005, 0.03) * np.tanh(hum * rng.uniform(1, 5)))
-    if chance(rng, 0.15 * harshness):  # a cheap transmitter's broad noise, which is keyed with it
-        samples = samples * phasor(
-            rng.standard_normal(len(samples), np.float32) * log_uniform(rng, 0.01, 0.25 * harshness)
+        rate = bandwidth * log_uniform(rng, 0.003, 0.05)
+        samples = hummed(samples, rate, rng.uniform(0.005, 0.03), rng.uniform(1, 5))
+    if chance(rng, 0.15 * harshness):
+        samples = jittered(
+            samples, rng.standard_normal(len(samples), np.float32), log_uniform(rng, 0.01, 0.25 * harshness)
         )
     cycles = len(samples) * bandwidth
     drift = chance(rng, 0.3) * rng.normal() * bandwidth * min(0.1, cycles * log_uniform(rng, 1e-8, 2e-5 * harshness**3))

@@ -25,14 +25,17 @@ def _compiled(path: Path, modified: int, device: str) -> Classifier:
 
 def scan_chunks(chunks: Iterable[np.ndarray], classifier: Classifier, **settings: float) -> Iterator[Result]:
     """The final result of each signal in a stream, as it ends. `settings` are the detector's."""
-    detector, signals = Detector(frame_length=classifier.frame_length, **settings), OpenSignals(classifier)
+    detector, signals = (
+        Detector(frame_length=classifier.frame_length, **settings),
+        OpenSignals(classifier, final_only=True),
+    )
     waiting: list[TaggedFrame] = []
     for frames in detector.stream(chunks):
         waiting += frames
         if len(waiting) >= BATCH_FRAMES:
-            yield from (result for result in signals.update(waiting) if result["final"])
+            yield from signals.update(waiting)
             waiting = []
-    yield from (result for result in signals.update(waiting) if result["final"])
+    yield from signals.update(waiting)
 
 
 def in_order(results: Iterable[Result]) -> list[Result]:

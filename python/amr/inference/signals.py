@@ -35,11 +35,11 @@ class _OpenSignal:
 
 
 class OpenSignals:
-    """Pools each signal's frames until its last one."""
+    """Pools each signal's frames until its last one. With `final_only`, only that one yields a result."""
 
-    def __init__(self, classifier: "Classifier") -> None:
+    def __init__(self, classifier: "Classifier", final_only: bool = False) -> None:
         check_takes_detected_frames(classifier)
-        self._classifier = classifier
+        self._classifier, self._final_only = classifier, final_only
         self._open: dict[int, _OpenSignal] = {}
 
     def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
@@ -58,7 +58,7 @@ class OpenSignals:
                     signal.evidence = latest if signal.evidence is None else signal.evidence + latest
             if tag["last"]:
                 del self._open[signal_id]
-            if signal.evidence is None:
+            if signal.evidence is None or (self._final_only and not tag["last"]):
                 continue
             if verdict := self._verdict(signal, signal.evidence, tag["background"]):
                 signal.reported = True

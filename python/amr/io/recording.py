@@ -17,7 +17,7 @@ RAW_SUFFIXES: dict[str, SampleFormat] = {
     **dict.fromkeys([".cf32", ".fc32", ".cfile", ".complex"], CF32),
     **dict.fromkeys([".cs16", ".sc16", ".complex32s"], CS16),
     **dict.fromkeys([".cs8", ".sc8", ".complex16s"], CS8),  # URH counts the bits of I and Q together
-    **dict.fromkeys([".cu8", ".complex16u"], CU8),
+    **dict.fromkeys([".cu8", ".complex16u", ".data"], CU8),
     **dict.fromkeys([".cu16", ".complex32u"], CU16),
 }
 FORMAT_NAMES = ["cf32", "cs16", "cs8", "cu8", "cu16"]

@@ -56,4 +56,4 @@ def read_wav(path: Path) -> Span:
             file.seek(offset + size + size % 2)
     if layout is None:
         raise AmrError(f"{path} is a WAV file without a format chunk; it is cut short or damaged")
-    return Span(path, layout[0], pieces, layout[1], frequency)
+    return Span(path, layout[0], pieces, layout[1], frequency if layout[0].is_complex else None)
