@@ -11,6 +11,8 @@ from .views import Views, default_views, paper_views
 
 @dataclass(frozen=True)
 class Recipe:
+    """One way to train a `StudentPair`."""
+
     name: str
     backbone: str
     views: Callable[[float], Views]  # of the samples a symbol
@@ -27,12 +29,12 @@ class Recipe:
         return self.with_objective(dual_student=False, stability=False, consistency=False)
 
     def with_paper_loss(self) -> "Recipe":
-        """The same training with Eq. 18 as it stands."""
-        return self.with_objective(hard_weight=0.0)
+        """The same training with Eq. 18 and 19 as they stand, ξ rising over this recipe's number of epochs."""
+        return self.with_settings(objective=Objective(threshold_epochs=self.settings.objective.threshold_epochs))
 
 
 DEFAULT_SETTINGS = Settings(
-    objective=Objective(hard_weight=1.0, threshold_epochs=8),
+    objective=Objective(hard_weight=3.0, first_threshold=0.7, last_threshold=0.9, threshold_epochs=8),
     epochs=30,
     epoch_steps=100,
     labelled_batch=128,

@@ -14,7 +14,7 @@ from .transmitters import TRANSMITTERS
 
 LABELS = list(TRANSMITTERS)
 FRAME_LENGTH = 128
-FIRST_FRAME = (50, 500)  # samples into a run
+EARLIEST_START, LATEST_START = 50, 500  # samples into a run, for its first frame
 LONGEST_STEP = 0.05  # of a run
 RUN_ROUNDING = 512  # samples
 
@@ -32,11 +32,11 @@ def _frames(label: str, snr: float, rng: np.random.Generator) -> Iterator[np.nda
     while True:
         samples = run_flowgraph(label, snr, rng)
         length = len(samples) // RUN_ROUNDING * RUN_ROUNDING  # the scheduler may move a run's end by a few samples
-        start = rng.integers(*FIRST_FRAME, endpoint=True)
+        start = int(rng.integers(EARLIEST_START, LATEST_START, endpoint=True))
         while start + FRAME_LENGTH < length:
             frame = samples[start : start + FRAME_LENGTH]
             yield np.stack([frame.real, frame.imag]) / np.abs(frame).sum()
-            start += rng.integers(FRAME_LENGTH, round(LONGEST_STEP * length), endpoint=True)
+            start += int(rng.integers(FRAME_LENGTH, round(LONGEST_STEP * length), endpoint=True))
 
 
 def make_cell(label: str, snr: float, count: int, rng: np.random.Generator) -> Dataset:

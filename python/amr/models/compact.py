@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 from .symbol_statistics import TIMINGS, ConstellationStatistics, SpectrumStatistics
 
+DROPOUT = 0.15
+
 
 class CompactFront(nn.Module):
     """Unit-power frames to standardised statistics. It has nothing to learn, so both students share one pass."""
@@ -27,6 +29,7 @@ class CompactStudent(nn.Module):
     def __init__(self, classes: int, width: int = 64) -> None:
         super().__init__()
         self.width = width
+        self.dropout = nn.Dropout(DROPOUT)
         self.timing = nn.Sequential(nn.Linear(ConstellationStatistics.SIZE, width), nn.ReLU(), nn.Linear(width, width))
         self.spectrum = nn.Sequential(nn.Linear(SpectrumStatistics.SIZE, width), nn.ReLU())
         self.joint = nn.Sequential(nn.Linear(2 * width, 2 * width), nn.ReLU())
@@ -35,4 +38,5 @@ class CompactStudent(nn.Module):
     def forward(self, statistics: tuple[Tensor, Tensor]) -> Tensor:
         """The embedding that `head` classifies."""
         best = self.timing(statistics[0]).reshape(-1, TIMINGS, self.width).amax(1)
-        return self.joint(torch.cat([best, self.spectrum(statistics[1])], 1))
+        spectrum = self.spectrum(self.dropout(statistics[1]))
+        return self.joint(self.dropout(torch.cat([best, spectrum], 1)))

@@ -12,7 +12,9 @@ from .mcldnn import Mcldnn
 
 SHORTEST_FRAME, LONGEST_FRAME = 32, 4096
 FEWEST_SYMBOLS = 4
-INITIALISERS = (nn.init.xavier_uniform_, partial(nn.init.kaiming_normal_, nonlinearity="relu"))  # Eq. 9 and 10
+
+Initialiser = Callable[[Tensor], Tensor]
+INITIALISERS: list[Initialiser] = [nn.init.xavier_uniform_, partial(nn.init.kaiming_normal_, nonlinearity="relu")]
 
 
 def unit_power(frames: Tensor) -> Tensor:
@@ -21,7 +23,7 @@ def unit_power(frames: Tensor) -> Tensor:
     return frames * (2 * frames.square().mean((1, 2), keepdim=True)).clamp(min=1e-12).rsqrt()
 
 
-def initialise(network: nn.Module, initialiser: Callable[[Tensor], Tensor]) -> None:
+def initialise(network: nn.Module, initialiser: Initialiser) -> None:
     """Draw the weights anew. An LSTM stays at chance without orthogonal recurrence and an open forget gate."""
     with torch.no_grad():
         for name, parameter in network.named_parameters():
