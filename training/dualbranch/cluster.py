@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import torch
@@ -65,6 +66,9 @@ def join_cluster(device_name: str = "auto") -> Iterator[Cluster]:
         if device.index >= (gpus := torch.cuda.device_count()):
             raise AmrError(f"process {device.index} has no GPU of its own; give torchrun --nproc-per-node {gpus}")
         torch.cuda.set_device(device)
+    # Training imports this on first use. Were that after the group is made, its default arguments would keep the
+    # group's threads alive, and one that is still busy when the interpreter exits aborts the process.
+    import_module("torch.distributed.nn")
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield Cluster(device, distributed.get_rank(), distributed.get_world_size())
