@@ -14,6 +14,11 @@ endforeach()
 find_package(pybind11 REQUIRED)
 pybind11_add_module(amr_python NO_EXTRAS amr/bindings/amr_python.cc)
 target_link_libraries(amr_python PRIVATE gnuradio-amr)
+# conda-forge builds GNU Radio without these ABI tags, and bindings share its types only if they do the same.
+file(STRINGS ${Gnuradio_DIR}/GrPybind.cmake untagged REGEX "PYBIND11_BUILD_ABI=\"\"")
+if(untagged)
+    target_compile_definitions(amr_python PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
+endif()
 set_target_properties(amr_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${AMR_SITE} INSTALL_RPATH ${CMAKE_INSTALL_FULL_LIBDIR})
 
 set(AMR_PACKAGE ${GR_PYTHON_DIR}/gnuradio/amr)
