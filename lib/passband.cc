@@ -51,10 +51,11 @@ passband choose_passband(const spectrogram& past, const track& signal, range row
     if (is_keyed(past.envelope(seen.widened(-2), around(2)))) {
         // Slow keying lies close to its carrier. What spreads farther is clicks and the transmitter's noise, and a
         // frame wide enough for those would hold too few symbols.
-        const double near = sum(signal.spectrum, around(SLOW_KEYING_BINS));
-        const bool is_slow =
-            near > 0.85 * total && near - sum(signal.spectrum, around(SLOW_KEYING_BINS / 3)) < total / 25;
-        return { is_slow ? usual & around(SLOW_KEYING_BINS) : usual, 0 };
+        const double near = sum(signal.spectrum, around(SLOW_KEYING_BINS / 3));
+        if (near < 0.72 * total)
+            return { usual, 0 };
+        const bool is_slowest = sum(signal.spectrum, around(2)) > 0.94 * near;
+        return { usual & around(is_slowest ? SLOW_KEYING_BINS / 4 : SLOW_KEYING_BINS), 0 };
     }
     if (signal.band.width() > 2 * LINE_WIDTH)
         return { usual, 0 };

@@ -30,8 +30,9 @@ public:
     void forecast(int, gr_vector_int& required) override
     {
         // Asking for nothing gets general_work called once more after the input has ended.
-        const bool has_work = !d_detector.frames().empty() || detail()->input(0)->done();
-        required[0] = has_work ? 0 : INPUT_SAMPLES;
+        const auto reader = detail()->input(0);
+        const bool has_work = !d_detector.frames().empty() || reader->done();
+        required[0] = has_work ? 0 : std::min(INPUT_SAMPLES, reader->max_possible_items_available() / 2);
     }
 
     int general_work(int capacity, gr_vector_int& available, gr_vector_const_void_star& input,

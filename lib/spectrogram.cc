@@ -75,7 +75,7 @@ void spectrogram::update_offset(range rows)
         values.push_back(row(index)[hop()]);
     // Medians, so that a burst near DC does not count; but a carrier at DC that is ever off is no offset.
     gr_complex median = median_of(values);
-    const auto weakest = values.begin() + values.size() / 5 + 1;
+    const auto weakest = values.begin() + values.size() / 10 + 1;
     std::nth_element(values.begin(), weakest - 1, values.end(),
                      [](auto a, auto b) { return std::norm(a) < std::norm(b); });
     if (const gr_complex resting = median_of({ values.begin(), weakest }); std::norm(resting) < std::norm(median) / 6)

@@ -107,6 +107,13 @@ def test_slow_ook_from_a_noisy_transmitter_is_framed_for_its_keying(rng):
     assert_only(noise(rng, COUNT) + placed(sent, 0.2, 1, 25), 0.2, 0, 0.06)
 
 
+def test_a_time_signal_at_dc_is_framed_for_its_keying_and_not_its_phase_code(rng):
+    sent = np.where(np.arange(COUNT) % 12_000 < 2000, 0.15, 1) * np.exp(
+        0.27j * np.repeat(rng.choice([-1, 1], COUNT // 20), 20)
+    )
+    assert_only(noise(rng, COUNT) + placed(sent, 0, 1, 25), 0, 0, 0.015)
+
+
 @pytest.mark.parametrize(("order", "index"), [(2, 4), (2, 20), (4, 5)])
 def test_wide_shift_fsk_is_one_signal(rng, order, index):
     shift = (order - 1) * index / 200
