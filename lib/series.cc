@@ -118,6 +118,8 @@ occupancy occupied(const series& excess, range part)
     result.centre = (result.low + result.high) / 2;
     // One tone of an FSK signal, or a spur on the flank, can dominate too; a carrier sits near the middle.
     const double carrier_at = part.begin + moment / carrier;
+    if (result.has_carrier)
+        result.line = carrier_at;
     result.has_carrier = result.has_carrier && std::abs(carrier_at - result.centre) < result.width() / 5;
     if (result.has_carrier)
         result.centre = carrier_at;

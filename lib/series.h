@@ -94,6 +94,7 @@ struct occupancy {
     double low = 0, high = 0;
     double centre = 0; //!< a dominant carrier if there is one, otherwise midway
     bool has_carrier = false;
+    double line = NAN; //!< a line that holds most of the power, wherever it lies in the band
 
     double width() const { return high - low; }
     range bins() const { return { int64_t(std::floor(low + 0.5)), int64_t(std::floor(high + 0.5)) + 1 }; }

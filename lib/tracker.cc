@@ -67,6 +67,12 @@ double tracker::likeness(const track& signal, const track& sighting) const
     // A signal that was joined from parts shows as those parts again in the next window.
     const bool is_part =
         std::abs(pause) <= 1 && a.holds(sighting.band.centre) && sighting.power < signal.power && powers < PART_POWER;
+    // Each pulse of slow keying has skirts of its own width, and a settling DC offset falls through every level.
+    const bool on_one_line = std::abs(signal.band.line - sighting.band.line) < 0.5;
+    if (on_one_line && !signal.is_product &&
+        (powers < 2 ||
+         (std::abs(pause) <= 2 && std::abs(signal.band.centre - d_past.hop()) < 0.5 && widths < LIKE_WIDTH)))
+        return 1;
     const track& wider = signal.band.width() > sighting.band.width() ? signal : sighting;
     if ((wider.is_plateau() || wider.rows.size() <= 4) && widths > PLATEAU_PART)
         return 0;

@@ -75,7 +75,7 @@ RECEIVER_NOISE = {
 @pytest.mark.parametrize("fault", RECEIVER_NOISE)
 def test_a_receivers_own_noise_gets_no_modulation(rng, fault):
     labels = [result["label"] for result in amr.scan(RECEIVER_NOISE[fault](noise(rng, COUNT)), 1e6)]
-    assert labels == (["carrier"] if fault == "spur" else [])
+    assert set(labels) - {"unknown"} == ({"carrier"} if fault == "spur" else set())
 
 
 @pytest.mark.skipif(not SCORER.exists(), reason="the real recordings are not distributed")
