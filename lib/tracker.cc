@@ -70,7 +70,7 @@ double tracker::likeness(const track& signal, const track& sighting) const
     // Each pulse of slow keying has skirts of its own width, and a settling DC offset falls through every level.
     const bool on_one_line = std::abs(signal.band.line - sighting.band.line) < 0.5;
     if (on_one_line && !signal.is_product &&
-        (powers < 2 ||
+        (powers < LIKE_POWER ||
          (std::abs(pause) <= 2 && std::abs(signal.band.centre - d_past.hop()) < 0.5 && widths < LIKE_WIDTH)))
         return 1;
     const track& wider = signal.band.width() > sighting.band.width() ? signal : sighting;

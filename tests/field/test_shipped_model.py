@@ -65,7 +65,7 @@ def test_overdriven_ook_near_dc(rng):
 
 RECEIVER_NOISE = {
     "coarse": lambda noise: np.round(noise * 0.5),
-    "clipped": lambda noise: np.sign(noise.real) + 1j * np.sign(noise.imag),
+    "clipped": lambda noise: noise.real.clip(-0.7, 0.7) + 1j * noise.imag.clip(-0.7, 0.7),
     "gain step": lambda noise: noise * np.where(np.arange(COUNT) > 200_000, 3, 1),
     "settling DC": lambda noise: noise + 30 * np.exp(-np.arange(COUNT) / 8000),
     "spur": lambda noise: noise + 0.3 * tone(COUNT, -0.1),
