@@ -5,6 +5,7 @@
 namespace gr::amr {
 namespace {
 
+constexpr int STEADY_ROWS = 32;
 constexpr int SHORT_BURST_ROWS = 64;
 
 } // namespace
@@ -41,6 +42,11 @@ bool is_outburst(const comparison& view, const track& weak, const track& main)
     const double noise = sum(view.noise, bins);
     double weighted = 0, weights = 0;
     const range during = (weak.rows & rows).shifted(-rows.begin);
+    if (during.size() >= STEADY_ROWS) { // what is steady for long has a transmitter of its own
+        const series course = smoothed(series(spill.begin() + during.begin, spill.begin() + during.end), 4);
+        if (quantile(course, 0.2) - noise > (mean(course) - noise) / 2.5)
+            return false;
+    }
     for (int64_t i = during.begin; i < during.end; i++) {
         const double weight = std::max(0.0, spill[i] - 1.5 * noise);
         weighted += weight * level[i], weights += weight;

@@ -29,7 +29,7 @@ sidebands::sidebands(const spectrogram& past, range rows, double carrier, int64_
             continue;
         const gr_complex* row = past.row(index);
         // Phases refer to a row's start, which turns odd bins over.
-        const gr_complex reference = std::polar(float((axis % 2 ? -1 : 1) / level), -2 * std::arg(row[centre]));
+        const gr_complex reference = std::polar(1.f, -2 * std::arg(row[centre])) * float((axis % 2 ? -1 : 1) / level);
         for (int64_t distance = NEAREST; distance < reach; distance++) {
             const gr_complex pair = row[upper + distance] * row[lower - distance] * reference;
             d_locked[distance] += pair.real();

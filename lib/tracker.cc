@@ -8,7 +8,7 @@
 namespace gr::amr {
 namespace {
 
-constexpr double PAUSE_SYMBOLS = 300; // of silence within one signal, in units of 1 / bandwidth
+constexpr double PAUSE_SYMBOLS = 500; // of silence within one signal, in units of 1 / bandwidth
 constexpr double LONGEST_PAUSE_S = 2, SPEECH_PAUSE_S = 1, SPEECH_BANDWIDTH_HZ = 4000, SYLLABLE_S = 0.06;
 constexpr double LIKE_POWER = 4, LIKE_WIDTH = 2.5; // as ratios
 constexpr double LULL_POWER = 40, FADED_POWER = 150;
@@ -42,7 +42,7 @@ double tracker::patience(const track& signal) const
 {
     const double width = signal.fine_width ? signal.fine_width : signal.band.width();
     double seconds = std::min(PAUSE_SYMBOLS / (width * d_bin_hz), LONGEST_PAUSE_S);
-    seconds = std::max(seconds, std::min(0.5 * signal.rows.size() / d_rows_per_second, SPEECH_PAUSE_S));
+    seconds = std::max(seconds, std::min(signal.rows.size() / d_rows_per_second, SPEECH_PAUSE_S));
     if (width * d_bin_hz < SPEECH_BANDWIDTH_HZ + 2 * d_bin_hz && signal.rows.size() > SYLLABLE_S * d_rows_per_second)
         seconds = std::max(seconds, SPEECH_PAUSE_S);
     return std::max(seconds * d_rows_per_second, 3.0);

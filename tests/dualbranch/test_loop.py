@@ -9,9 +9,9 @@ from torch import nn
 
 from gnuradio.amr.errors import AmrError
 from gnuradio.amr.models.student_pair import StudentPair
-from gnuradio.amr.training.dualbranch import checkpoint as checkpoint_module
+from gnuradio.amr.training import checkpoint as checkpoint_module
+from gnuradio.amr.training.checkpoint import Checkpoint
 from gnuradio.amr.training.dualbranch.batches import Batches, TrainingData
-from gnuradio.amr.training.dualbranch.checkpoint import Checkpoint
 from gnuradio.amr.training.dualbranch.cluster import Cluster
 from gnuradio.amr.training.dualbranch.loop import predict_logits, train
 from gnuradio.amr.training.dualbranch.losses import labelled_loss

@@ -21,7 +21,7 @@ LEARNS = ["--labels", "5", "--epochs", "3", "--epoch-steps", "50", "--batch", "3
 KILLED = """
 import os, signal, sys
 from gnuradio.amr.cli.main import main
-from gnuradio.amr.training.dualbranch.checkpoint import Checkpoint
+from gnuradio.amr.training.checkpoint import Checkpoint
 write = Checkpoint.write
 def write_then_die(self, groups, state):
     write(self, groups, state)

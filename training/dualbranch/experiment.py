@@ -14,12 +14,12 @@ from ...errors import AmrError
 from ...models.model_file import ModelInfo, write_model
 from ...models.student_pair import StudentPair
 from ...models.symbol_statistics import ROLL_OFF
+from ..checkpoint import Checkpoint
 from ..dataset import Dataset
 from ..evaluation.metrics import score
 from ..report import dataset_digest, read_report, report_path, write_report
 from ..splits import choose_labelled, split_dataset
 from .batches import TrainingData
-from .checkpoint import Checkpoint
 from .cluster import Cluster
 from .loop import predict_logits, train
 from .recipes import Recipe

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .checkpoint import Groups
+from ..checkpoint import Groups
 from .cluster import Cluster
 from .settings import Settings
 

@@ -12,8 +12,8 @@ from rich.progress import Progress
 from torch import Tensor, nn
 
 from ...errors import AmrError
+from ..checkpoint import Checkpoint
 from .batches import Batches, TrainingData, mix_seed
-from .checkpoint import Checkpoint
 from .cluster import Cluster
 from .learner import Learner
 from .losses import labelled_loss, unlabelled_loss

@@ -17,8 +17,8 @@ from ...inference.runner import choose_device
 from ...models.field_cascade import FieldCascade
 from ...models.model_file import ModelInfo
 from ...results import UNKNOWN
+from ..checkpoint import Checkpoint
 from ..dataset import Dataset
-from ..dualbranch.checkpoint import Checkpoint
 from .calibration import calibrate
 from .views import Views
 

@@ -8,7 +8,8 @@ from .classifier_sink import ClassifierSink
 class dualbranch_classifier(ClassifierSink):
     """Names the modulation of one tuned signal by the mean of two students trained with DualBranch.
 
-    Input: complex vectors of the model's frame length; rml2016 takes 128 samples at 8 samples a symbol.
+    Input: complex vectors of the model's frame length; rml2016 takes 128 samples at 8 samples a symbol, tuned to
+    within 0.0005 of the sample rate; for signals from a radio, hybrid_classifier is the better choice.
     Message port `result`: a dictionary for each frame. Its uncertainty is how far the students disagree.
 
     model: a shipped model's name, or a model file

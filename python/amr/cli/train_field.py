@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from ..models.model_file import write_model
+    from ..training.checkpoint import Checkpoint
     from ..training.dataset import read_hdf5
-    from ..training.dualbranch.checkpoint import Checkpoint
     from ..training.field.recipe import train
 
     check_output(options.output, options.force)

@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from ...atomic import replacing
-from ...errors import AmrError
+from ..atomic import replacing
+from ..errors import AmrError
 
 FORMAT_VERSION = 1
 METADATA_KEY = "gr-amr-checkpoint"
