@@ -122,6 +122,10 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
         return;
 
     if (!signal.reported) {
+        // The rows that were cut are its loudest; the threshold is for the signal as a whole.
+        const double snr = signal.energy / signal.rows.size() / (mean(d_noise, bins) * signal.fine_width);
+        if (snr < from_db(d_settings.threshold_db))
+            return;
         signal.reported = true;
         signal.tag.signal_id = d_signals++;
     }
