@@ -23,10 +23,17 @@ COMMANDS: Commands = {
         "train a model",
         {
             "field": "train the cascade that names real signals",
+            "hybrid14": "train the compact cascade for the hybrid paper's 14 classes",
+            "paper": "train the hybrid paper's own CNN, gate and BiLSTM",
             "dualbranch": "train two students from a few labels and many unlabelled frames",
         },
     ),
+    "adapt": "teach a model your own signals from a few labelled recordings",
     "eval": "measure a model on a dataset",
+    "experiment": "repeat one of the hybrid paper's experiments",
+    "export": "write a model as TorchScript or ONNX",
+    "bench": "measure speed against baselines",
+    "doctor": "check the installation and say how to fix it",
 }
 
 

@@ -18,7 +18,12 @@ FORMAT_VERSION = 1
 METADATA_KEY = "gr-amr"
 
 # Each class is built as Class(classes, **config) and takes float32 frames of batch × 2 × length, I then Q.
-ARCHITECTURES = {"field_cascade": ("field_cascade", "FieldCascade"), "student_pair": ("student_pair", "StudentPair")}
+ARCHITECTURES = {
+    "field_cascade": ("field_cascade", "FieldCascade"),
+    "hybrid_cascade": ("hybrid_cascade", "HybridCascade"),
+    "paper_cascade": ("paper_cascade", "PaperCascade"),
+    "student_pair": ("student_pair", "StudentPair"),
+}
 
 
 @dataclass(frozen=True)
