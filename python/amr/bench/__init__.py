@@ -1,0 +1,1 @@
+"""What `gr_amr bench` measures. Every speed stands beside a baseline from the same run."""
