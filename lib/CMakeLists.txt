@@ -11,6 +11,7 @@ add_library(
     passband.cc
     plateau.cc
     products.cc
+    radio_tags.cc
     resampler.cc
     series.cc
     sidebands.cc

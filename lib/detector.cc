@@ -29,26 +29,19 @@ void require(bool holds, const char* name, double value, const char* rule)
     throw std::invalid_argument(message.str());
 }
 
-const detector_settings& checked(const detector_settings& s)
+int bins_for(double sample_rate)
 {
-    require(s.sample_rate > 0, "sample_rate", s.sample_rate, "above 0 Hz");
-    require(true, "center_freq", s.center_freq, "a number of Hz");
-    require(s.frame_length >= 64 && s.frame_length <= 65536, "frame_length", s.frame_length, "from 64 to 65536");
-    require(true, "threshold_db", s.threshold_db, "a number of dB");
-    require(s.min_bandwidth >= 0, "min_bandwidth", s.min_bandwidth, "0 Hz or more");
-    require(s.max_bandwidth == 0 || s.max_bandwidth > s.min_bandwidth, "max_bandwidth", s.max_bandwidth,
-            "above min_bandwidth, or 0 for no limit");
-    require(s.frames_per_second > 0, "frames_per_second", s.frames_per_second, "above 0");
-    return s;
+    return std::max(FEWEST_BINS, power_of_two_from(std::min<double>(MOST_BINS, sample_rate / WIDEST_BIN_HZ)));
 }
 
-//! Everything that is learnt from one stream.
+//! Everything that is learnt from one uninterrupted run of samples.
 class stream
 {
 public:
-    stream(spectrogram& past, box_finder& finder, const detector_settings& settings, std::deque<frame>& frames)
+    stream(spectrogram& past, box_finder& finder, const detector_settings& settings, stream_place& place,
+           std::deque<frame>& frames)
         : d_past(past), d_finder(finder), d_tracker(past, d_floor, d_noise, settings.sample_rate),
-          d_framer(past, d_noise, settings, frames)
+          d_framer(past, d_noise, settings, place, frames)
     {
     }
 
@@ -147,40 +140,92 @@ private:
 
 } // namespace
 
+void detector_settings::check() const
+{
+    require(sample_rate > 0, "sample_rate", sample_rate, "above 0 Hz");
+    require(true, "center_freq", center_freq, "a number of Hz");
+    require(frame_length >= 64 && frame_length <= 65536, "frame_length", frame_length, "from 64 to 65536");
+    require(true, "threshold_db", threshold_db, "a number of dB");
+    require(min_bandwidth >= 0, "min_bandwidth", min_bandwidth, "0 Hz or more");
+    require(max_bandwidth == 0 || max_bandwidth > min_bandwidth, "max_bandwidth", max_bandwidth,
+            "above min_bandwidth, or 0 for no limit");
+    require(frames_per_second > 0, "frames_per_second", frames_per_second, "above 0");
+}
+
 struct detector::state {
     explicit state(const detector_settings& given)
-        : settings(checked(given)),
-          bins(
-              std::max(FEWEST_BINS, power_of_two_from(std::min<double>(MOST_BINS, given.sample_rate / WIDEST_BIN_HZ)))),
-          ffts(std::max(2 * bins, plateau_finder::LARGEST_FFT)),
-          past(ffts, bins, std::max(FEWEST_KEPT_ROWS, KEPT_CELLS / bins)), finder(past)
+        : settings(given), ffts(std::max(2 * MOST_BINS, plateau_finder::LARGEST_FFT))
     {
-        current.emplace(past, finder, settings, frames);
+        begin();
     }
 
-    const detector_settings settings;
-    const int bins;
+    //! Forgets every sample so far.
+    void begin()
+    {
+        if (const int bins = bins_for(settings.sample_rate); !past || past->bins() != bins) {
+            past.emplace(ffts, bins, std::max(FEWEST_KEPT_ROWS, KEPT_CELLS / bins));
+            finder.emplace(*past);
+        }
+        past->reset();
+        current.emplace(*past, *finder, settings, place, frames);
+    }
+
+    detector_settings settings;
     transforms ffts;
-    spectrogram past;
-    box_finder finder;
+    std::optional<spectrogram> past;
+    std::optional<box_finder> finder;
+    stream_place place;
     std::deque<frame> frames;
     std::optional<stream> current;
 };
 
-detector::detector(const detector_settings& settings) : d_state(std::make_unique<state>(settings)) {}
+detector::detector(const detector_settings& settings)
+{
+    settings.check();
+    d_state = std::make_unique<state>(settings);
+}
+
 detector::~detector() = default;
 
 void detector::push(const gr_complex* samples, size_t count)
 {
     for (size_t taken = 0; taken < count; d_state->current->advance())
-        taken += d_state->past.push(samples + taken, count - taken);
+        taken += d_state->past->push(samples + taken, count - taken);
+}
+
+void detector::interrupt(double gap)
+{
+    require(gap >= 0, "gap", gap, "0 s or more");
+    if (d_state->past->sample_count())
+        d_state->current->finish();
+    d_state->place.start = time() + gap;
+    d_state->begin();
+}
+
+void detector::configure(const detector_settings& settings)
+{
+    settings.check();
+    const detector_settings& old = d_state->settings;
+    require(settings.frame_length == old.frame_length, "frame_length", settings.frame_length, "left as it was");
+    const bool retuned = settings.sample_rate != old.sample_rate || settings.center_freq != old.center_freq;
+    if (retuned)
+        interrupt();
+    d_state->settings = settings;
+    if (retuned)
+        d_state->begin();
+}
+
+const detector_settings& detector::settings() const { return d_state->settings; }
+
+double detector::time() const
+{
+    return d_state->place.start + d_state->past->sample_count() / d_state->settings.sample_rate;
 }
 
 void detector::finish()
 {
-    d_state->current->finish();
-    d_state->past.reset();
-    d_state->current.emplace(d_state->past, d_state->finder, d_state->settings, d_state->frames);
+    interrupt();
+    d_state->place = {};
 }
 
 std::deque<frame>& detector::frames() { return d_state->frames; }

@@ -21,9 +21,9 @@ constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1
 
 } // namespace
 
-framer::framer(const spectrogram& past, const series& noise, const detector_settings& settings,
+framer::framer(const spectrogram& past, const series& noise, const detector_settings& settings, stream_place& place,
                std::deque<frame>& frames)
-    : d_past(past), d_noise(noise), d_settings(settings), d_frames(frames)
+    : d_past(past), d_noise(noise), d_settings(settings), d_place(place), d_frames(frames)
 {
 }
 
@@ -127,7 +127,7 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
         if (snr < from_db(d_settings.threshold_db))
             return;
         signal.reported = true;
-        signal.tag.signal_id = d_signals++;
+        signal.tag.signal_id = d_place.signals++;
     }
     if (chosen.begin == signal.rows.begin)
         signal.first_sample = first_sample + found.on.begin * samples_per_value;
@@ -181,7 +181,7 @@ void framer::describe(track& signal) const
     const double last =
         edge(signal.last_sample, std::min<double>((signal.rows.end - 0.5) * hop, d_past.sample_count()));
     frame_tag& tag = signal.tag;
-    tag.start = first / rate;
+    tag.start = d_place.start + first / rate;
     tag.duration = std::max(1.0, last - first) / rate;
     tag.power_db = to_db(signal.energy / d_past.bins() * hop / (tag.duration * rate));
     tag.snr_db = tag.power_db - to_db(mean(d_noise, signal.band.bins()) * tag.bandwidth / rate);

@@ -8,10 +8,17 @@
 
 namespace gr::amr {
 
+//! Where the samples since the last interruption stand in the whole stream.
+struct stream_place {
+    double start = 0;    //!< seconds
+    int64_t signals = 0; //!< reported so far
+};
+
 class framer
 {
 public:
-    framer(const spectrogram& past, const series& noise, const detector_settings& settings, std::deque<frame>& frames);
+    framer(const spectrogram& past, const series& noise, const detector_settings& settings, stream_place& place,
+           std::deque<frame>& frames);
 
     //! Cuts the frames that are due from `signal`. If it has `ended`, its last frame says so.
     void serve(track& signal, const std::list<track>& neighbours, bool ended);
@@ -25,9 +32,9 @@ private:
 
     const spectrogram& d_past;
     const series& d_noise;
-    const detector_settings d_settings;
+    const detector_settings& d_settings;
+    stream_place& d_place;
     std::deque<frame>& d_frames;
-    int64_t d_signals = 0;
 };
 
 } // namespace gr::amr

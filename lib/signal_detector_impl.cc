@@ -1,9 +1,14 @@
 #include <gnuradio/amr/signal_detector.h>
+
+#include "radio_tags.h"
+
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
 #include <gnuradio/io_signature.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 namespace gr::amr {
 namespace {
@@ -21,10 +26,19 @@ public:
     explicit signal_detector_impl(const detector_settings& settings)
         : gr::block("signal_detector", io_signature::make(1, 1, sizeof(gr_complex)),
                     io_signature::make(1, 1, sizeof(gr_complex) * std::max(1, settings.frame_length))),
-          d_detector(settings)
+          d_detector(settings), d_wanted(settings)
     {
         set_tag_propagation_policy(TPP_DONT);
         set_min_output_buffer(0, OUTPUT_BUFFER_FRAMES);
+    }
+
+    void set(double detector_settings::* setting, double value) override
+    {
+        const std::lock_guard guard(d_wanted_mutex);
+        detector_settings changed = d_wanted;
+        changed.*setting = value;
+        changed.check();
+        d_wanted = changed;
     }
 
     void forecast(int, gr_vector_int& required) override
@@ -40,12 +54,13 @@ public:
     {
         auto& frames = d_detector.frames();
         if (frames.empty()) { // otherwise hold the input back until the output has drained
-            if (available[0] == 0 && input_has_ended()) {
+            if (available[0] == 0 && input_is_spent()) {
                 d_detector.finish();
+                d_radio = {};
                 if (frames.empty())
                     return WORK_DONE;
             }
-            d_detector.push(static_cast<const gr_complex*>(input[0]), available[0]);
+            take(static_cast<const gr_complex*>(input[0]), available[0]);
             consume_each(available[0]);
         }
         auto* out = static_cast<gr_complex*>(output[0]);
@@ -62,7 +77,32 @@ public:
     }
 
 private:
-    bool input_has_ended()
+    detector_settings wanted()
+    {
+        const std::lock_guard guard(d_wanted_mutex);
+        return d_wanted;
+    }
+
+    void take(const gr_complex* samples, int count)
+    {
+        d_detector.configure(d_radio.over(wanted()));
+        std::vector<tag_t> tags;
+        get_tags_in_window(tags, 0, 0, count);
+        std::map<int, std::vector<tag_t>> changes;
+        for (const tag_t& tag : tags) {
+            if (radio_tags::is_one(tag))
+                changes[tag.offset - nitems_read(0)].push_back(tag);
+        }
+        int taken = 0;
+        for (const auto& [at, change] : changes) {
+            d_detector.push(samples + taken, at - taken);
+            d_radio.apply(change, d_detector);
+            taken = at;
+        }
+        d_detector.push(samples + taken, count - taken);
+    }
+
+    bool input_is_spent()
     {
         const auto reader = detail()->input(0);
         gr::thread::scoped_lock guard(*reader->mutex());
@@ -70,6 +110,9 @@ private:
     }
 
     detector d_detector;
+    radio_tags d_radio;
+    detector_settings d_wanted;
+    std::mutex d_wanted_mutex;
     const pmt::pmt_t d_key = pmt::intern(SIGNAL_TAG);
 };
 
@@ -78,6 +121,12 @@ private:
 signal_detector::sptr signal_detector::make(const detector_settings& settings)
 {
     return gnuradio::make_block_sptr<signal_detector_impl>(settings);
+}
+
+bool input_has_ended(const gr::block& reader)
+{
+    const block_detail_sptr detail = reader.detail();
+    return detail && detail->ninputs() > 0 && detail->input(0)->done();
 }
 
 } // namespace gr::amr

@@ -13,7 +13,7 @@ namespace gr::amr {
 //! A frame's sample rate divided by its signal's bandwidth.
 constexpr double OVERSAMPLING = 2.5;
 
-struct detector_settings {
+struct AMR_API detector_settings {
     double sample_rate = 1e6;     //!< Hz
     double center_freq = 0;       //!< Hz, added to every frequency
     int frame_length = 4096;      //!< samples
@@ -21,6 +21,9 @@ struct detector_settings {
     double min_bandwidth = 0;     //!< Hz; narrower signals are not reported
     double max_bandwidth = 0;     //!< Hz; wider signals are not reported; 0 is no limit
     double frames_per_second = 4; //!< for each signal, once its first frames are out
+
+    //! Throws std::invalid_argument for a bad setting.
+    void check() const;
 };
 
 //! What is known of a signal when one of its frames leaves.
@@ -64,6 +67,16 @@ public:
     ~detector();
 
     void push(const gr_complex* samples, size_t count);
+
+    //! Closes the open signals, because the next sample does not follow the last: `gap` seconds are missing.
+    void interrupt(double gap = 0);
+
+    //! Applies to the samples that follow. A new rate or frequency interrupts. The frame length cannot change.
+    void configure(const detector_settings& settings);
+    const detector_settings& settings() const;
+
+    //! Seconds from the start of the stream to the next sample, gaps included.
+    double time() const;
 
     //! Ends the stream and closes its open signals. The next push() starts a new stream.
     void finish();

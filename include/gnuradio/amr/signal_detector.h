@@ -8,12 +8,23 @@ namespace gr::amr {
 //! The key of the stream tag on every frame. Its value is a dictionary of frame_tag's fields.
 constexpr const char* SIGNAL_TAG = "amr_signal";
 
-//! gr::amr::detector as a block: complex samples in, tagged vectors of frame_length out.
+/*!
+ * gr::amr::detector as a block: complex samples in, tagged vectors of frame_length out.
+ *
+ * It follows the tags rx_freq, rx_rate and rx_time. Once a tag has given the rate or the frequency, only another
+ * tag changes it, since a setter cannot know at which sample the radio changed.
+ */
 class AMR_API signal_detector : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<signal_detector>;
     static sptr make(const detector_settings& settings);
+
+    //! Changes one setting, from any thread. Throws std::invalid_argument for a bad value.
+    virtual void set(double detector_settings::* setting, double value) = 0;
 };
+
+//! Whether the block that writes to input 0 of a running block has finished. Items may still be waiting.
+AMR_API bool input_has_ended(const gr::block& reader);
 
 } // namespace gr::amr

@@ -4,12 +4,23 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <map>
+
 namespace py = pybind11;
 using namespace gr::amr;
 
 namespace {
 
 using sample_array = py::array_t<gr_complex, py::array::c_style | py::array::forcecast>;
+
+const std::map<std::string, double detector_settings::*> ADJUSTABLE = {
+    { "sample_rate", &detector_settings::sample_rate },
+    { "center_freq", &detector_settings::center_freq },
+    { "threshold_db", &detector_settings::threshold_db },
+    { "min_bandwidth", &detector_settings::min_bandwidth },
+    { "max_bandwidth", &detector_settings::max_bandwidth },
+    { "frames_per_second", &detector_settings::frames_per_second },
+};
 
 //! Moves the frames that are ready into a list of (tag, samples).
 py::list drain(detector& source)
@@ -32,15 +43,10 @@ PYBIND11_MODULE(amr_python, module)
     module.attr("OVERSAMPLING") = OVERSAMPLING;
     module.attr("SIGNAL_TAG") = SIGNAL_TAG;
 
-    py::class_<detector_settings>(module, "detector_settings")
-        .def(py::init<>())
-        .def_readwrite("sample_rate", &detector_settings::sample_rate)
-        .def_readwrite("center_freq", &detector_settings::center_freq)
-        .def_readwrite("frame_length", &detector_settings::frame_length)
-        .def_readwrite("threshold_db", &detector_settings::threshold_db)
-        .def_readwrite("min_bandwidth", &detector_settings::min_bandwidth)
-        .def_readwrite("max_bandwidth", &detector_settings::max_bandwidth)
-        .def_readwrite("frames_per_second", &detector_settings::frames_per_second);
+    py::class_<detector_settings> settings(module, "detector_settings");
+    settings.def(py::init<>()).def_readwrite("frame_length", &detector_settings::frame_length);
+    for (const auto& [name, member] : ADJUSTABLE)
+        settings.def_readwrite(name.c_str(), member);
 
     py::class_<detector>(module, "detector")
         .def(py::init<const detector_settings&>())
@@ -52,11 +58,27 @@ PYBIND11_MODULE(amr_python, module)
                  }
                  return drain(self);
              })
+        .def("settings", [](const detector& self) { return self.settings(); })
+        .def("retune",
+             [](detector& self, const detector_settings& settings, double gap) {
+                 settings.check();
+                 self.interrupt(gap);
+                 self.configure(settings);
+                 return drain(self);
+             })
         .def("finish", [](detector& self) {
             self.finish();
             return drain(self);
         });
 
     py::class_<signal_detector, gr::block, gr::basic_block, std::shared_ptr<signal_detector>>(module, "signal_detector")
-        .def(py::init(&signal_detector::make));
+        .def(py::init(&signal_detector::make))
+        .def("_set", [](signal_detector& self, const std::string& name, double value) {
+            self.set(ADJUSTABLE.at(name), value);
+        });
+
+    module.def("input_has_ended", [](const std::shared_ptr<gr::basic_block>& block) {
+        const auto reader = std::dynamic_pointer_cast<gr::block>(block);
+        return reader && input_has_ended(*reader);
+    });
 }

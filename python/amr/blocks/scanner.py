@@ -22,6 +22,8 @@ class scanner(gr.hier_block2):
     device: auto, cpu or cuda
     threshold_db, min_bandwidth, max_bandwidth, frames_per_second: as for signal_detector
 
+    It follows a radio's tags, and has the set_ methods of signal_detector.
+
         scanner = amr.scanner(sample_rate=2.4e6, center_freq=433.92e6)
         graph.connect(source, scanner)
         graph.msg_connect(scanner, "result", blocks.message_debug(), "print")
@@ -42,3 +44,21 @@ class scanner(gr.hier_block2):
         self.detector = signal_detector(sample_rate, center_freq, self.classifier.frame_length, **detector_settings)
         self.connect(self, self.detector, self.classifier)
         self.msg_connect(self.classifier, "result", self, "result")
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        self.detector.set_sample_rate(sample_rate)
+
+    def set_center_freq(self, center_freq: float) -> None:
+        self.detector.set_center_freq(center_freq)
+
+    def set_threshold_db(self, threshold_db: float) -> None:
+        self.detector.set_threshold_db(threshold_db)
+
+    def set_min_bandwidth(self, min_bandwidth: float) -> None:
+        self.detector.set_min_bandwidth(min_bandwidth)
+
+    def set_max_bandwidth(self, max_bandwidth: float) -> None:
+        self.detector.set_max_bandwidth(max_bandwidth)
+
+    def set_frames_per_second(self, frames_per_second: float) -> None:
+        self.detector.set_frames_per_second(frames_per_second)

@@ -1,7 +1,7 @@
 """The `signal_detector` block: keywords and errors for the C++ one."""
 
 from .. import amr_python
-from ..dsp.detector import DEFAULTS, construct
+from ..dsp.detector import DEFAULTS, construct, refusals
 
 
 class signal_detector(amr_python.signal_detector):
@@ -18,6 +18,9 @@ class signal_detector(amr_python.signal_detector):
     threshold_db: the weakest in-band SNR to report
     min_bandwidth, max_bandwidth: Hz, of the signals to report; 0 is no limit
     frames_per_second: for each signal, after its first eight frames
+
+    All but frame_length have a set_ method for use while running. A new rate or frequency closes the open signals,
+    as do the tags rx_freq, rx_rate and rx_time. Once a tag has given the rate or frequency, only tags change it.
 
         graph.connect(source, amr.signal_detector(sample_rate=2.4e6), amr.hybrid_classifier())
     """
@@ -43,3 +46,25 @@ class signal_detector(amr_python.signal_detector):
             frames_per_second=frames_per_second,
         )
         self.frame_length = frame_length
+
+    def _change(self, name: str, value: float) -> None:
+        with refusals(name, value):
+            self._set(name, value)
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        self._change("sample_rate", sample_rate)
+
+    def set_center_freq(self, center_freq: float) -> None:
+        self._change("center_freq", center_freq)
+
+    def set_threshold_db(self, threshold_db: float) -> None:
+        self._change("threshold_db", threshold_db)
+
+    def set_min_bandwidth(self, min_bandwidth: float) -> None:
+        self._change("min_bandwidth", min_bandwidth)
+
+    def set_max_bandwidth(self, max_bandwidth: float) -> None:
+        self._change("max_bandwidth", max_bandwidth)
+
+    def set_frames_per_second(self, frames_per_second: float) -> None:
+        self._change("frames_per_second", frames_per_second)

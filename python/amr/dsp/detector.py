@@ -1,6 +1,8 @@
 """The C++ detector over NumPy arrays."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, TypedDict
 
 import numpy as np
@@ -37,18 +39,41 @@ def energy(signal: Mapping[str, Any]) -> float:
     return 10 ** (signal["power_db"] / 10) * signal["duration"]
 
 
-def construct(constructor: Any, **values: float) -> Any:
-    """Call one of the binding's constructors with the `detector_settings` named in `values`."""
-    settings = amr_python.detector_settings()
-    for name, value in values.items():
-        try:
-            setattr(settings, name, value)
-        except (TypeError, AttributeError) as error:
-            raise AmrError(f"{name}={value!r} is not a valid detector setting") from error
+@dataclass(frozen=True)
+class Retune:
+    """Put between two chunks that do not follow each other. It closes the open signals; None keeps a value."""
+
+    center_freq: float | None = None  # Hz
+    sample_rate: float | None = None  # Hz
+    gap: float = 0.0  # seconds that are missing
+
+
+Chunk = np.ndarray | Retune
+
+
+@contextmanager
+def refusals(name: str, value: object) -> Iterator[None]:
+    """Turns the binding's complaints about one setting into AmrError."""
     try:
-        return constructor(settings)
+        yield
+    except (TypeError, AttributeError) as error:
+        raise AmrError(f"{name}={value!r} is not a valid detector setting") from error
     except ValueError as error:
         raise AmrError(str(error)) from error
+
+
+def _changed(settings: Any, values: Mapping[str, float]) -> Any:
+    for name, value in values.items():
+        with refusals(name, value):
+            setattr(settings, name, value)
+    return settings
+
+
+def construct(constructor: Any, **values: float) -> Any:
+    """Call one of the binding's constructors with the `detector_settings` named in `values`."""
+    settings = _changed(amr_python.detector_settings(), values)
+    with refusals("settings", values):
+        return constructor(settings)
 
 
 class Detector:
@@ -57,12 +82,19 @@ class Detector:
     def __init__(self, **settings: float) -> None:
         self._core = construct(amr_python.detector, **settings)
 
-    def stream(self, chunks: Iterable[np.ndarray]) -> Iterator[list[TaggedFrame]]:
+    def stream(self, chunks: Iterable[Chunk]) -> Iterator[list[TaggedFrame]]:
         """The frames that each chunk completes, then those that the end of the stream does."""
+        first_settings = self._core.settings()
         for chunk in chunks:
-            yield self._core.push(chunk)
-        yield self._core.finish()
+            yield self._retune(chunk) if isinstance(chunk, Retune) else self._core.push(chunk)
+        yield self._core.retune(first_settings, 0.0) + self._core.finish()
 
     def frames(self, samples: np.ndarray) -> list[TaggedFrame]:
         """All frames of one whole stream."""
         return [frame for batch in self.stream([samples]) for frame in batch]
+
+    def _retune(self, change: Retune) -> list[TaggedFrame]:
+        values = {name: value for name, value in vars(change).items() if name != "gap" and value is not None}
+        settings = _changed(self._core.settings(), values)
+        with refusals("gap", change.gap):
+            return self._core.retune(settings, change.gap)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dsp.detector import Detector, TaggedFrame
+from ..dsp.detector import Chunk, Detector, TaggedFrame
 from ..errors import AmrError
 from ..models.catalogue import find_model
 from ..results import Result
@@ -23,8 +23,11 @@ def _compiled(path: Path, modified: int, device: str) -> Classifier:
     return load_model(path, device)
 
 
-def scan_chunks(chunks: Iterable[np.ndarray], classifier: Classifier, **settings: float) -> Iterator[Result]:
-    """The final result of each signal in a stream, as it ends. `settings` are the detector's."""
+def scan_chunks(chunks: Iterable[Chunk], classifier: Classifier, **settings: float) -> Iterator[Result]:
+    """The final result of each signal in a stream, as it ends. `settings` are the detector's.
+
+    A `Retune` between two chunks marks a new frequency or rate, or lost samples.
+    """
     detector, signals = (
         Detector(frame_length=classifier.frame_length, **settings),
         OpenSignals(classifier, final_only=True),
