@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import AmrError
 from ..io.recording import open_recording
-from ..io.text import ResultPrinter
+from .reporting import add_output_arguments, check_outputs, reporting
 from .scanning import add_scanning_arguments, detector_settings, use_one_thread
 
 RADIO_RATE = 2.048e6  # Hz; nearly every radio has it
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "source", metavar="SOURCE", help="a recording, or a SoapySDR device string such as driver=rtlsdr"
     )
     add_scanning_arguments(parser)
+    add_output_arguments(parser)
     parser.add_argument("--gain", type=float, metavar="DB", help="of a radio; default: automatic")
     parser.add_argument("--antenna", metavar="NAME", help="of a radio")
     parser.add_argument("--realtime", action="store_true", help="play a recording at its own speed")
@@ -38,16 +39,18 @@ def _source(options: argparse.Namespace) -> tuple[Any, float, float]:
 
 def run(options: argparse.Namespace) -> None:
     use_one_thread()
+    check_outputs(options)
     from gnuradio import blocks, gr
 
     from ..blocks.scanner import scanner
 
     source, rate, frequency = _source(options)
     scanning = scanner(model=options.model, device=options.device, **detector_settings(options, rate, frequency))
-    scanning.classifier.listeners.append(ResultPrinter(options.json).print_news)
     pace = [blocks.throttle(gr.sizeof_gr_complex, rate)] if options.realtime else []
     graph = gr.top_block()
     graph.connect(source, *pace, scanning)
-    graph.run()  # until the end of the recording, an error, or Ctrl-C
+    with reporting(options, [], live=True) as write:
+        scanning.classifier.listeners.append(write)
+        graph.run()  # until the end of the recording, an error, or Ctrl-C
     if error := scanning.classifier.error or getattr(source, "error", None):
         raise error

@@ -1,26 +1,160 @@
 """`gr_amr scan`."""
 
 import argparse
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..io.recording import open_recording
-from ..io.text import ResultPrinter
+from ..dsp.detector import Chunk, Retune
+from ..errors import AmrError
+from ..io.annotations import annotate
+from ..io.recording import ASK_FOR_FORMAT, Recording, find_recordings, open_recording, says_its_format
+from ..io.text import printable
+from ..results import Result
+from .arguments import check_output, require
+from .interruption import Interruption
+from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn
 from .scanning import add_scanning_arguments, detector_settings, use_one_thread
+
+if TYPE_CHECKING:
+    from ..inference.classifier import Classifier
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="raw IQ, WAV or SigMF")
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="raw IQ, WAV, SigMF, or a folder of them")
     add_scanning_arguments(parser)
+    add_output_arguments(parser)
+    parser.add_argument("--annotate", action="store_true", help="write SigMF annotations beside each recording")
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        nargs="?",
+        const=Path(),
+        metavar="IMAGE_OR_FOLDER",
+        help="draw each spectrogram with labelled boxes; default: NAME.png in the current folder",
+    )
+
+
+def _plot_paths(options: argparse.Namespace, paths: list[Path]) -> dict[Path, Path]:
+    if options.plot is None:
+        return {}
+    require("--plot", "matplotlib")
+    if options.plot.is_dir():
+        names = [path.stem for path in paths]
+        if len(set(names)) < len(names):
+            names = [f"{number}-{path.stem}" for number, path in enumerate(paths, 1)]
+        plots = {path: options.plot / f"{name}.png" for path, name in zip(paths, names, strict=True)}
+    elif len(paths) == 1 and options.plot.suffix.lower() in PLOT_SUFFIXES:
+        plots = {paths[0]: options.plot}
+    else:
+        kinds = ", ".join(PLOT_SUFFIXES)
+        raise AmrError(f"--plot takes a folder that exists, or an image ({kinds}) of one recording, not {options.plot}")
+    for image in plots.values():
+        check_output(image, options.force)
+    return plots
+
+
+def _open(path: Path, options: argparse.Namespace) -> Recording:
+    """In a folder, --format is for the files whose names do not say."""
+    format_name = options.format if path in options.files or not says_its_format(path) else None
+    recording = open_recording(path, options.rate, options.freq, format_name)
+    if recording.span.damage:
+        warn(f"{path} is read as far as it is whole: {recording.span.damage}")
+    return recording
+
+
+@contextmanager
+def _progress(title: str, total: float) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda count: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(printable(title), total=total)
+        yield lambda count: bar.advance(task, count)
+
+
+def _scan(
+    recording: Recording, classifier: "Classifier", options: argparse.Namespace, title: str, interruption: Interruption
+) -> list[Result]:
+    from ..inference.scan import in_order, scan_chunks
+
+    def chunks() -> Iterator[Chunk]:
+        for chunk in recording.stream():
+            if interruption.number:
+                return
+            yield chunk
+            advance(0 if isinstance(chunk, Retune) else len(chunk))
+
+    settings = detector_settings(options, recording.sample_rate, recording.center_freq)
+    with _progress(title, recording.duration * recording.sample_rate) as advance:
+        return in_order(scan_chunks(chunks(), classifier, **settings))
+
+
+def _load_model(options: argparse.Namespace) -> "Classifier":
+    use_one_thread()
+    from ..inference.load import load_model
+    from ..inference.signals import check_takes_detected_frames
+
+    classifier = load_model(options.model, options.device, options.labels, options.frame_length)
+    check_takes_detected_frames(classifier)
+    return classifier
 
 
 def run(options: argparse.Namespace) -> None:
-    recording = open_recording(options.file, options.rate, options.freq, options.format)
-    use_one_thread()
-    from ..inference.load import load_model
-    from ..inference.scan import in_order, scan_chunks
+    paths = find_recordings(options.files, untyped=options.format is not None)
+    if not paths:
+        raise AmrError(
+            f"found no recordings in {options.files[0]}; for .raw, .iq, .bin and .dat files, {ASK_FOR_FORMAT}"
+        )
+    is_batch = len(paths) > 1 or len(options.files) > 1 or options.files[0].is_dir()
+    check_outputs(options)
+    plots, failures, scanned = _plot_paths(options, paths), [], 0
 
-    settings = detector_settings(options, recording.sample_rate, recording.center_freq)
-    results = in_order(scan_chunks(recording.chunks(), load_model(options.model, options.device), **settings))
-    printer = ResultPrinter(options.json)
-    for result in results:
-        printer.print(result)
+    @contextmanager
+    def carrying_on(path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (AmrError, OSError) as error:
+            if not is_batch:
+                raise
+            failures.append(path)
+            warn(error if path.stem in str(error) else f"{path}: {error}")
+
+    only = None if is_batch else _open(paths[0], options)  # a mistake need not wait for torch
+    with ExitStack() as stack:
+        publishers, classifier = open_publisher(options, stack), _load_model(options)
+        interruption = stack.enter_context(Interruption())
+        write = stack.enter_context(reporting(options, publishers, live=False, with_file=is_batch))
+        for number, path in enumerate(paths, 1):
+            results = None
+            with carrying_on(path):
+                recording = only or _open(path, options)
+                title = f"{number}/{len(paths)} {path.name}" if is_batch else path.name
+                results = _scan(recording, classifier, options, title, interruption)
+                scanned += 1
+            for result in results or []:
+                write({**result, "file": str(path)} if is_batch else result)
+            if interruption.number:  # what is known of part of a file must not replace annotations of all of it
+                break
+            if results is not None and path in plots:
+                from ..io.plot import plot
+
+                with carrying_on(path):
+                    plot(recording, results, plots[path], path.name)
+            if results is not None and options.annotate:
+                with carrying_on(path):
+                    annotate(path, recording, results)
+        if not scanned:
+            raise AmrError(f"none of the {len(paths)} recordings could be scanned")  # so no output replaces a file
+    if interruption.number:
+        raise SystemExit(128 + interruption.number)
+    if failures:
+        raise AmrError(f"{len(set(failures))} of {len(paths)} recordings had errors")

@@ -3,19 +3,26 @@
 import argparse
 import os
 
-from ..io.recording import FORMAT_NAMES
-from .arguments import add_device
+from ..io.sample_formats import FORMATS
+from .arguments import add_device, count, hertz
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
 
 
 def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rate", type=float, metavar="HZ", help="sample rate; default: what the file says")
-    parser.add_argument("--freq", type=float, metavar="HZ", help="centre frequency; default: what the file says, or 0")
-    parser.add_argument("--format", choices=FORMAT_NAMES, help="sample type of a raw file; default: from its suffix")
+    parser.add_argument("--rate", type=hertz, metavar="HZ", help="such as 2.4e6 or 2.4M; default: what the file says")
+    parser.add_argument("--freq", type=hertz, metavar="HZ", help="centre frequency; default: what the file says, or 0")
+    parser.add_argument(
+        "--format", type=str.lower, choices=FORMATS, help="sample type of a raw file; default: from its suffix"
+    )
     parser.add_argument("--model", default="field", metavar="NAME_OR_PATH", help="default: field")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    parser.add_argument("--labels", type=names, metavar="A,B,...", help="the classes of your own TorchScript model")
+    parser.add_argument("--frame-length", type=count, metavar="N", help="the samples that such a model takes")
     parser.add_argument("--threshold", type=float, metavar="DB", help="the weakest in-band SNR to report; default: -3")
-    parser.add_argument("--min-bandwidth", type=float, metavar="HZ", help="leave out narrower signals")
-    parser.add_argument("--max-bandwidth", type=float, metavar="HZ", help="leave out wider signals")
+    parser.add_argument("--min-bandwidth", type=hertz, metavar="HZ", help="leave out narrower signals")
+    parser.add_argument("--max-bandwidth", type=hertz, metavar="HZ", help="leave out wider signals")
     add_device(parser)
 
 

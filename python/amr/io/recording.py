@@ -1,79 +1,179 @@
-"""Opening a recording: its samples in chunks, its rate, and its frequency where that is known."""
+"""Finding recordings, and opening one: its samples in chunks, its rate, and its frequency where that is known."""
 
-import re
-from collections.abc import Callable, Iterator
+import math
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from ..dsp.detector import Chunk, Retune
 from ..errors import AmrError
-from .real_signal import analytic_chunks
-from .sample_formats import CF32, CS8, CS16, CU8, CU16, SampleFormat, Span, read_spans
-from .sigmf_pair import read_sigmf
-from .wav import read_wav
+from .archive import is_archive, members
+from .names import read_name
+from .sample_formats import FORMATS, UNTYPED_SUFFIXES, contradicts
+from .sigmf_meta import DATA, META, archived_metadata, find_metadata, read_metadata, sidecar_paths
+from .span import Span, SpanReader, Tuning, on_disk
+from .wav import is_wav, read_wav
 
-RAW_SUFFIXES: dict[str, SampleFormat] = {
-    **dict.fromkeys([".cf32", ".fc32", ".cfile", ".complex"], CF32),
-    **dict.fromkeys([".cs16", ".sc16", ".complex32s"], CS16),
-    **dict.fromkeys([".cs8", ".sc8", ".complex16s"], CS8),  # URH counts the bits of I and Q together
-    **dict.fromkeys([".cu8", ".complex16u", ".data"], CU8),
-    **dict.fromkeys([".cu16", ".complex32u"], CU16),
-}
-FORMAT_NAMES = ["cf32", "cs16", "cs8", "cu8", "cu16"]
-_NUMBER = r"(\d+(?:\.\d+)?)"
-_RTL_433 = re.compile(rf"_{_NUMBER}M_{_NUMBER}k$", re.IGNORECASE)
-_GQRX = re.compile(r"^gqrx_\d+_\d+_(\d+)_(\d+)_fc$", re.IGNORECASE)
-_HERTZ = re.compile(rf"_{_NUMBER}([kM]?)Hz(?:_|$)", re.IGNORECASE)
+ASK_FOR_FORMAT = f"give --format ({', '.join(FORMATS)})"
 
 
 @dataclass(frozen=True)
 class Recording:
-    """Complex samples at `sample_rate`, of a band centred on `center_freq`. Full scale is 1."""
+    """Complex samples at `sample_rate`, of a band centred at first on `center_freq`. Full scale is 1.
 
-    chunks: Callable[[], Iterator[np.ndarray]]
-    sample_rate: float
-    center_freq: float
+    A real signal becomes complex samples at half its rate. `span` describes the file as it is stored.
+    """
+
+    span: Span
+    stored_rate: float
+
+    @property
+    def sample_rate(self) -> float:
+        return self.stored_rate if self.span.format.is_complex else self.stored_rate / 2
+
+    @property
+    def center_freq(self) -> float:
+        return self.center_of(self.span.tunings[0])
+
+    @property
+    def duration(self) -> float:
+        return self.span.samples / self.stored_rate
+
+    def center_of(self, tuning: Tuning) -> float:
+        return (tuning.center_freq or 0.0) + (0 if self.span.format.is_complex else self.stored_rate / 4)
+
+    def captures(self) -> Iterator[tuple[float, Iterator[np.ndarray]]]:
+        """The centre frequency and the chunks of each unbroken stretch. Use one up before taking the next."""
+        tunings = self.span.tunings
+        with self.span.file.open() as file:
+            reader = SpanReader(self.span, file)
+            for tuning, end in zip(tunings, [*(later.first for later in tunings[1:]), self.span.samples], strict=True):
+                chunks = reader.chunks(end - tuning.first)
+                if not self.span.format.is_complex:
+                    from .real_signal import analytic_chunks  # SciPy is slow to import
+
+                    chunks = analytic_chunks(chunks)
+                yield self.center_of(tuning), chunks
+
+    def stream(self) -> Iterator[Chunk]:
+        """For the detector: the chunks, with a `Retune` wherever they do not follow each other."""
+        for index, (center_freq, chunks) in enumerate(self.captures()):
+            if index:
+                yield Retune(center_freq)
+            yield from chunks
+
+    def chunks(self) -> Iterator[np.ndarray]:
+        """Every sample, across retunes and gaps."""
+        for _, chunks in self.captures():
+            yield from chunks
 
 
-def _from_name(span: Span) -> Span:
-    """What the programs that name files after their settings say, where the file itself is silent."""
-    stem, rate, frequency = span.path.stem, None, None
-    if found := _RTL_433.search(stem):
-        frequency, rate = float(found[1]) * 1e6, float(found[2]) * 1e3
-    elif found := _GQRX.search(stem):
-        frequency, rate = float(found[1]), float(found[2])
-    elif (found := _HERTZ.search(stem)) and span.format.is_complex:  # of audio, it names the dial and not the band
-        frequency = float(found[1]) * {"": 1, "k": 1e3, "m": 1e6}[found[2].lower()]
-    return replace(span, sample_rate=span.sample_rate or rate, center_freq=span.center_freq or frequency)
+def _without_metadata(path: Path, format_name: str | None) -> Span:
+    stored = on_disk(path)
+    if format_name is None:
+        start = stored.start()
+        if is_wav(start) or path.suffix.lower() == ".wav":
+            return read_wav(stored)
+        if path.suffix.lower() == DATA:
+            raise AmrError(f"{path} has no {META} file beside it; {ASK_FOR_FORMAT} and --rate")
+        if (format_name := read_name(path).format_name) is None:
+            raise AmrError(f"cannot tell the sample type of {path} from its name; {ASK_FOR_FORMAT}")
+        if contradicts(FORMATS[format_name], start):
+            raise AmrError(f"{path} is named as {format_name}, but its bytes do not look like it; {ASK_FOR_FORMAT}")
+    return Span(stored, FORMATS[format_name], [(0, stored.size)])
 
 
 def _locate(path: Path, format_name: str | None) -> Span:
-    suffix = f".{format_name}" if format_name else ".cf32" if _GQRX.search(path.stem) else path.suffix.lower()
-    if suffix == ".wav":
-        return read_wav(path)
-    if suffix in (".sigmf-meta", ".sigmf-data"):
-        return read_sigmf(path)
-    if suffix not in RAW_SUFFIXES:
-        raise AmrError(
-            f"cannot tell the sample type of {path} from its name; give --format ({', '.join(FORMAT_NAMES)})"
-        )
-    return Span(path, RAW_SUFFIXES[suffix], [(0, path.stat().st_size)])
+    metadata = find_metadata(path)
+    if metadata is None:
+        return _without_metadata(path, format_name)
+    if metadata.is_stale():
+        return _without_metadata(metadata.data_path, format_name)
+    span = metadata.span()
+    return replace(span, format=FORMATS[format_name]) if format_name else span
+
+
+def check_tuning(sample_rate: float, center_freq: float) -> None:
+    if not 0 < sample_rate < math.inf:
+        raise AmrError(f"sample_rate is {sample_rate:g}, but must be above 0 Hz")
+    if not math.isfinite(center_freq):
+        raise AmrError(f"center_freq is {center_freq}, but must be a number of Hz")
 
 
 def open_recording(
     path: Path, sample_rate: float | None = None, center_freq: float | None = None, format_name: str | None = None
 ) -> Recording:
-    """The arguments override what the file says of itself."""
-    if not path.is_file():
-        raise AmrError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
-    span = _from_name(_locate(path, format_name))
-    rate = span.sample_rate if sample_rate is None else sample_rate
-    frequency = (span.center_freq or 0.0) if center_freq is None else center_freq
-    if rate is None:
-        raise AmrError(f"{path} does not say its sample rate; give --rate in Hz")
-    if all(size < span.format.bytes for _, size in span.pieces):
+    """The arguments override the file's metadata or header, and those override its name.
+
+    Where a recording is retuned, `center_freq` is that of its start, and the rest moves with it.
+    """
+    span = _locate(path, format_name)
+    named, samples, stated = read_name(span.file.path), span.samples, span.tunings[0].center_freq
+    if not samples:
         raise AmrError(f"{path} holds no samples")
-    if span.format.is_complex:
-        return Recording(lambda: read_spans(span), rate, frequency)
-    return Recording(lambda: analytic_chunks(read_spans(span)), rate / 2, frequency + rate / 4)
+    if sample_rate is None and (sample_rate := span.sample_rate or named.sample_rate) is None:
+        raise AmrError(f"{path} does not say its sample rate; give --rate in Hz")
+    if center_freq is None:  # the name of audio gives the dial and not the band
+        center_freq = named.center_freq if stated is None and span.format.is_complex else stated
+    check_tuning(sample_rate, center_freq or 0)
+    shift = 0.0 if center_freq is None or stated is None else center_freq - stated
+    tunings = [
+        Tuning(first, center_freq if frequency is None else frequency + shift)
+        for first, frequency in span.tunings
+        if first < samples
+    ]
+    damage = span.damage
+    if len(tunings) < len(span.tunings) or sum(size for _, size in span.pieces) % span.format.bytes:
+        damage = damage or "it is cut short"
+    return Recording(replace(span, tunings=tunings, damage=damage), sample_rate)
+
+
+def says_its_format(path: Path) -> bool:
+    """Whether `open_recording` needs no `format_name` for a file of this name."""
+    if read_name(path).format_name or path.suffix.lower() in (".wav", META, DATA) or is_archive(path):
+        return True
+    return not path.exists()  # it is inside an archive
+
+
+def _files_under(folder: Path, untyped: bool) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        unreadable.append(Path(error.filename))
+
+    unreadable: list[Path] = []  # listed, so that opening them reports it
+    walked = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        walked.add(Path(parent).resolve())
+        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() not in walked)
+        for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
+            if path.is_file() and (says_its_format(path) or (untyped and path.suffix.lower() in UNTYPED_SUFFIXES)):
+                yield path
+    yield from unreadable
+
+
+def find_recordings(paths: Iterable[Path], untyped: bool = False) -> list[Path]:
+    """One path for each recording among these files and anywhere under these folders, to give to `open_recording`.
+
+    In folders, hidden files and files of other kinds are left out, as are `.raw`, `.iq`, `.bin` and `.dat` files of
+    unknown sample type unless `untyped`. What is broken is listed, so that opening it reports the cause.
+    """
+    found: dict[Path, Path] = {}  # by the file that holds the samples
+    for given in map(Path, paths):
+        for path in _files_under(given, untyped) if given.is_dir() else [given]:
+            data, entries = path, [path]
+            with suppress(AmrError, OSError):
+                if is_archive(path) and len(inside := archived_metadata(members(path))) > 1:
+                    entries = inside
+                elif path.suffix.lower() == META:
+                    data = read_metadata(path).data_path
+                    if data.suffix.lower() != DATA and path in sidecar_paths(data) and data.is_file():
+                        entries = [data]
+            for entry in entries:
+                key = data if len(entries) == 1 else entry
+                key = key.parent.resolve() / key.name
+                if key not in found or entry.suffix.lower() == META:
+                    found[key] = entry
+    return list(found.values())

@@ -1,12 +1,22 @@
 """Results as text."""
 
+import csv
+import io
 import json
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ..results import Result
 
+Report = Mapping[str, Any]  # a result; in a batch also its `file`
+
 PREFIXES = [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, "")]
 ROW = "{:>4} {:>9} {:>9} {:>14} {:>10} {:>6} {:>10}  {:<8} {:>4}"
-HEADER = ROW.format("id", "start", "duration", "frequency", "bandwidth", "SNR", "symbols", "label", "sure")
+HEADINGS = ("id", "start", "duration", "frequency", "bandwidth", "SNR", "symbols", "label", "sure")
+HEADER = ROW.format(*HEADINGS)
+FIRST_COLUMNS = ["signal_id", "start", "duration", "frequency", "bandwidth", "label", "confidence"]
+COLUMNS = list(dict.fromkeys([*FIRST_COLUMNS, *Result.__annotations__]))
+FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def quantity(value: float | None, unit: str, digits: int = 3) -> str:
@@ -23,11 +33,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
-def table_row(result: Result) -> str:
-    """One line under HEADER."""
+def cells(result: Report) -> list[str]:
+    """One for each of HEADINGS."""
     duration = f"{result['duration']:.3f} s" if result["duration"] >= 0.1 else f"{result['duration'] * 1e3:.3g} ms"
-    return ROW.format(
-        result["signal_id"],
+    return [
+        str(result["signal_id"]),
         f"{result['start']:.3f} s",
         duration if result["final"] else "on air",
         quantity(round(result["frequency"]), "Hz", 7),
@@ -36,25 +46,26 @@ def table_row(result: Result) -> str:
         quantity(result["symbol_rate"], "Bd", 4),
         printable(result["label"]),
         f"{result['confidence']:.0%}",
-    )
+    ]
 
 
-class ResultPrinter:
-    """Prints a table, or one JSON object a line, to standard output."""
+def table_row(result: Report) -> str:
+    """One line under HEADER."""
+    return ROW.format(*cells(result)) + (f"  {printable(result['file'])}" if "file" in result else "")
 
-    def __init__(self, as_json: bool) -> None:
-        self._as_json = as_json
-        self._shown: dict[int, str] = {}  # the label of each open signal
-        if not as_json:
-            print(HEADER, flush=True)
 
-    def print(self, result: Result) -> None:
-        print(json.dumps(result) if self._as_json else table_row(result), flush=True)
+def json_line(result: Report) -> str:
+    return json.dumps(result)
 
-    def print_news(self, result: Result) -> None:
-        """Print a signal when it is first named, when its label changes, and when it ends."""
-        if result["final"] or self._shown.get(result["signal_id"]) != result["label"]:
-            self.print(result)
-        self._shown[result["signal_id"]] = result["label"]
-        if result["final"]:
-            del self._shown[result["signal_id"]]
+
+def _spreadsheet_text(text: str) -> str:
+    """A spreadsheet runs a cell that begins like a formula, and some split cells at semicolons."""
+    text = ";".join(f"'{part}" if part.lstrip(' "').startswith(FORMULA_STARTS) else part for part in text.split(";"))
+    return printable(text)
+
+
+def csv_line(values: Iterable[Any]) -> str:
+    line = io.StringIO()
+    safe = [_spreadsheet_text(value) if isinstance(value, str) else value for value in values]
+    csv.writer(line, lineterminator="").writerow(safe)
+    return line.getvalue()

@@ -1,0 +1,182 @@
+"""SigMF metadata: finding it, and what it says of its samples.
+
+The `sigmf` package maps or unpacks whole datasets and follows `core:dataset` anywhere, so it serves only the tests.
+"""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import AmrError
+from .archive import archive_of, members
+from .sample_formats import SampleFormat
+from .span import Span, Stored, Tuning, on_disk
+
+META, DATA = ".sigmf-meta", ".sigmf-data"
+FINGERPRINT = "amr:fingerprint"  # in metadata that we wrote for a raw file; tells when that file has been replaced
+MOST_BYTES = 1 << 28
+CLOCK_SLACK = 0.01  # seconds by which a capture's time may differ from its predecessor's end, and still continue it
+_DATATYPE = re.compile(r"([cr])(f(?:32|64)|[iu](?:8|16|32))(?:_([lb])e)?")
+
+
+@contextmanager
+def understanding(path: Path) -> Iterator[None]:
+    """Turn whatever a wrong shape or type in the metadata at `path` raises into one line."""
+    try:
+        yield
+    except AmrError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise AmrError(f"{path} is not valid SigMF metadata ({type(error).__name__}: {error})") from error
+
+
+def number(value: Any) -> float:
+    if not math.isfinite(float(value)):
+        raise ValueError(f"{value} is not a number")
+    return float(value)
+
+
+def _count(fields: Mapping[str, Any], key: str) -> int:
+    if int(fields.get(key, 0)) < 0:
+        raise ValueError(f"{key} is negative")
+    return int(fields.get(key, 0))
+
+
+def fingerprint(data: Stored) -> str:
+    return hashlib.sha256(data.start()).hexdigest()[:16]
+
+
+def sibling(path: Path, suffix: str, archived: Mapping[Path, Stored] | None = None) -> Path:
+    """The other file of a pair, in whatever letter case it has."""
+    wanted = path.with_suffix(suffix)
+    if archived is None and wanted.exists():
+        return wanted
+    others = path.parent.iterdir() if archived is None else archived
+    matches = [other for other in others if str(other).lower() == str(wanted).lower()]
+    return next((other for other in matches if other.stem == path.stem), matches[0] if matches else wanted)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    path: Path
+    document: dict[str, Any]
+    data_path: Path
+    archived: Mapping[Path, Stored] | None
+
+    def data(self) -> Stored:
+        if not (self.data_path.is_file() if self.archived is None else self.data_path in self.archived):
+            raise AmrError(f"{self.path} describes {self.data_path.name}, which is not beside it")
+        return on_disk(self.data_path) if self.archived is None else self.archived[self.data_path]
+
+    def is_stale(self) -> bool:
+        """Whether we wrote it for an earlier recording of the same name."""
+        return FINGERPRINT in self.document["global"] and self.document["global"][FINGERPRINT] != fingerprint(
+            self.data()
+        )
+
+    @property
+    def first_index(self) -> int:
+        return _count(self.document["global"], "core:offset")
+
+    def captures(self) -> list[tuple[int, dict[str, Any]]]:
+        """Each capture, after its first sample counted from the start of the dataset."""
+        captures = sorted(self.document.get("captures") or [{}], key=lambda fields: _count(fields, "core:sample_start"))
+        starts = [_count(capture, "core:sample_start") for capture in captures]
+        origin = self.first_index if starts[0] >= self.first_index else 0  # writers disagree on whether it counts here
+        return list(zip([0, *(start - origin for start in starts[1:])], captures, strict=True))
+
+    def span(self) -> Span:
+        with understanding(self.path):
+            header = self.document["global"]
+            sample_format, data, captures = self._format(header), self.data(), self.captures()
+            rate = number(header.get("core:sample_rate") or 0) or None
+            pieces, offset, end = [], 0, data.size - _count(header, "core:trailing_bytes")
+            for (first, capture), after in zip(captures, [*(first for first, _ in captures[1:]), None], strict=True):
+                offset += _count(capture, "core:header_bytes")
+                size = end - offset if after is None else min(end - offset, (after - first) * sample_format.bytes)
+                pieces.append((offset, max(size, 0)))
+                offset += max(size, 0)
+            tunings = [Tuning(0, _frequency(captures[0][1], None))]
+            for (before, earlier), (first, capture) in pairwise(captures):
+                frequency = _frequency(capture, tunings[-1].center_freq)
+                if frequency != tunings[-1].center_freq or _samples_were_lost(earlier, capture, first - before, rate):
+                    tunings.append(Tuning(first, frequency))
+        return Span(data, sample_format, pieces, rate, tunings)
+
+    def _format(self, header: Mapping[str, Any]) -> SampleFormat:
+        datatype, channels = _DATATYPE.fullmatch(header["core:datatype"]), header.get("core:num_channels", 1)
+        if not datatype:
+            raise AmrError(f"{self.path} has the sample type {header['core:datatype']!r}, which SigMF does not define")
+        is_stereo_audio = channels == 2 and datatype[1] == "r" and self.data_path.suffix.lower() == ".wav"
+        if channels != 1 and not is_stereo_audio:
+            raise AmrError(f"{self.path} describes {channels!r} channels; split it into one recording for each")
+        dtype = f"{'>' if datatype[3] == 'b' else '<'}{datatype[2][0]}{int(datatype[2][1:]) // 8}"
+        return SampleFormat(dtype, datatype[1] == "c", int(channels))
+
+
+def _frequency(capture: Mapping[str, Any], otherwise: float | None) -> float | None:
+    return otherwise if capture.get("core:frequency") is None else number(capture["core:frequency"])
+
+
+def _samples_were_lost(earlier: Mapping[str, Any], later: Mapping[str, Any], between: int, rate: float | None) -> bool:
+    if "core:global_index" in later:
+        before = earlier.get("core:global_index", earlier.get("core:sample_start", 0))
+        return later["core:global_index"] - before != between
+    if "core:datetime" not in later:
+        return False
+    with suppress(KeyError, ValueError, TypeError):  # times that cannot be compared do not show continuity
+        first, second = (np.datetime64(capture["core:datetime"].rstrip("Zz"), "us") for capture in (earlier, later))
+        return not rate or bool(abs((second - first) / np.timedelta64(1, "s") - between / rate) > CLOCK_SLACK)
+    return True
+
+
+def read_metadata(path: Path, archived: Mapping[Path, Stored] | None = None) -> Metadata:
+    stored = on_disk(path) if archived is None else archived[path]
+    if stored.size > MOST_BYTES:
+        raise AmrError(f"{path} is larger than the {MOST_BYTES >> 20} MiB that SigMF metadata may be")
+    with stored.open() as file, understanding(path):
+        document = json.loads(file.read())
+        name = document["global"].get("core:dataset")
+        if name is not None and (name in ("", ".", "..") or re.search(r"[/\0]", name)):
+            raise ValueError(f"core:dataset must name a file in the same folder, not {name!r}")
+    return Metadata(path, document, sibling(path, DATA, archived) if name is None else path.with_name(name), archived)
+
+
+def sidecar_paths(data: Path) -> list[Path]:
+    """Where metadata for a raw or WAV file goes; the second is for when files differ only in their suffix."""
+    return [data.with_suffix(META), data.with_name(data.name + META)]
+
+
+def archived_metadata(archived: Mapping[Path, Stored]) -> list[Path]:
+    return sorted(path for path in archived if path.suffix.lower() == META)
+
+
+def find_metadata(path: Path) -> Metadata | None:
+    """For an archive, a member of one, either file of a pair, or a raw or WAV file that has metadata beside it."""
+    if archive := archive_of(path):
+        archived = members(archive)
+        found = [meta for meta in archived_metadata(archived) if path in (archive, meta)]
+        if len(found) != 1:
+            remedy = f"; name one, such as {found[0]}" if found else ""
+            raise AmrError(f"{path} holds {len(found) or 'no'} SigMF recordings{remedy}")
+        return read_metadata(found[0], archived)
+    on_disk(path)
+    if path.suffix.lower() == META:
+        return read_metadata(path)
+    if path.suffix.lower() == DATA:
+        meta = sibling(path, META)
+        return read_metadata(meta) if meta.exists() else None
+    for meta in sidecar_paths(path):
+        for spelling in (meta, meta.with_suffix(META.upper())):
+            if spelling.is_file() and (metadata := read_metadata(spelling)).data_path == path:
+                return metadata
+    return None
