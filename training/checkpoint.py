@@ -1,7 +1,7 @@
 """The checkpoint file: safetensors with JSON metadata, so opening one runs no code."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,17 @@ class Checkpoint:
     path: Path
     identity: str
     interval: float = 10.0  # s between writes
+    _parts: list["Checkpoint"] = field(default_factory=list)
+
+    def part(self, name: str) -> "Checkpoint":
+        """A file of its own for one stage of the run."""
+        self._parts.append(Checkpoint(self.path.with_name(f"{self.path.name}-{name}"), self.identity))
+        return self._parts[-1]
+
+    def remove(self) -> None:
+        """With its parts."""
+        for checkpoint in [self, *self._parts]:
+            checkpoint.path.unlink(missing_ok=True)
 
     def write(self, groups: Groups, state: dict[str, Any]) -> None:
         tensors = {

@@ -10,6 +10,7 @@ from gnuradio.amr.training.dataset import read_hdf5
 from gnuradio.amr.training.field import recipe
 from gnuradio.amr.training.field.examples import RECIPE
 from gnuradio.amr.training.field.views import augmented
+from gnuradio.amr.training.fitting import Schedule
 from gnuradio.amr.training.generation import generate
 
 EASY = dataclasses.replace(RECIPE, labels=["OOK", "2FSK", "QPSK", "unknown"], snrs=[25], per_job=16)
@@ -31,16 +32,16 @@ def test_a_seed_gives_the_same_signals_whatever_the_workers(dataset, tmp_path):
 
 
 def test_training_resumes_after_an_interruption_and_learns(dataset, tmp_path, monkeypatch):
-    model, rates, learning_rate = tmp_path / "easy.safetensors", [], recipe._learning_rate
+    model, rates, learning_rate = tmp_path / "easy.safetensors", [], Schedule.rate
 
-    def interrupted_once(progress):
+    def interrupted_once(schedule, progress):
         rates.append(progress)
         if progress >= 0.5 and sum(done >= 0.5 for done in rates) == 1:
             raise KeyboardInterrupt
-        return learning_rate(progress)
+        return learning_rate(schedule, progress)
 
-    monkeypatch.setattr(recipe, "BATCH", 32)
-    monkeypatch.setattr(recipe, "_learning_rate", interrupted_once)
+    monkeypatch.setattr(recipe, "SCHEDULE", dataclasses.replace(recipe.SCHEDULE, batch=32))
+    monkeypatch.setattr(Schedule, "rate", interrupted_once)
     command = ["train", "field", str(dataset), "-o", str(model), "--epochs", "6"]
     assert main(command) == 130 and not model.exists()
     assert main(command) == 0

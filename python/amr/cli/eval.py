@@ -3,18 +3,18 @@
 import argparse
 import json
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ..errors import AmrError
 from .arguments import add_device, add_force, check_output
+from .extras import require
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="an RML2016 pickle or its archive, an .npz, or a generated .h5")
-    add("--model", metavar="NAME_OR_PATH", help="default: rml2016 for frames of 128 samples, otherwise field")
+    add("--model", metavar="NAME_OR_PATH", help="default: the shipped model for that kind of dataset")
     add("--split", choices=["all", "validation", "test"], default="all", help="as training splits DATA; default: all")
     add("--min-snr", type=float, metavar="DB", help="leave out weaker frames")
     add("--json", action="store_true", help="print one JSON object")
@@ -25,10 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _check_extras(options: argparse.Namespace) -> None:
-    needs = {"scikit-learn": ("sklearn", options.tsne or options.plots), "matplotlib": ("matplotlib", options.plots)}
-    for package, (module, needed) in needs.items():
-        if needed and not find_spec(module):
-            raise AmrError(f"t-SNE and plots need {package}, which is not installed; run `pip install {package}`")
+    if options.tsne or options.plots:
+        require("scikit-learn", *(["matplotlib"] if options.plots else []))
     if options.plots:
         from ..training.evaluation.plots import PLOTS, plot_path
 
@@ -67,7 +65,8 @@ def run(options: argparse.Namespace) -> None:
     if options.model:
         find_model(options.model)  # before the wait for a large file
     dataset = read_dataset(options.data)
-    model = find_model(options.model or ("rml2016" if dataset.frames.shape[2] == 128 else "field"))
+    shipped = "rml2016" if dataset.frames.shape[2] == 128 else "hybrid14" if "DSSS" in dataset.labels else "field"
+    model = find_model(options.model or shipped)
     classifier, report = load_model(model, options.device), read_report(model)
     if options.split != "all":
         dataset = dataset.take(getattr(split_dataset(dataset), options.split))

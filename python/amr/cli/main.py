@@ -25,6 +25,7 @@ COMMANDS: Commands = {
             "field": "train the cascade that names real signals",
             "hybrid14": "train the compact cascade for the hybrid paper's 14 classes",
             "paper": "train the hybrid paper's own CNN, gate and BiLSTM",
+            "signature": "train the signature that adapt starts from",
             "dualbranch": "train two students from a few labels and many unlabelled frames",
         },
     ),

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from ..models.model_file import ModelInfo
 from .classifier import Classifier
-from .runner import Runner
+from .runner import Runner, choose_device
 
 
 class Cascade(Classifier):
@@ -17,14 +18,15 @@ class Cascade(Classifier):
     """
 
     def __init__(self, network: Any, info: ModelInfo, device: str) -> None:
-        super().__init__(info)
+        super().__init__(info, choose_device(device))
         frame = (2, info.frame_length)
         self._fast = Runner(network.fast, [frame], device)
         self._expert = Runner(network.expert, [frame, (network.embedding_size,)], device)
 
-    def _run(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _run(self, frames: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         scores, uncertainty, embedding = self._fast(frames)
         doubtful = uncertainty > self.thresholds.get("expert", 0.0)
         if doubtful.any():
-            (scores[doubtful],) = self._expert(frames[doubtful], embedding[doubtful])
+            rows = np.flatnonzero(doubtful)
+            (scores[rows],) = self._expert(frames[rows], embedding[rows])
         return scores, uncertainty, doubtful

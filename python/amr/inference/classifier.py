@@ -1,22 +1,28 @@
 """What every loaded model can do."""
 
+import warnings
 from abc import ABC, abstractmethod
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from ..errors import AmrError
 from ..models.model_file import ModelInfo
 from ..results import Verdict
 from .pooling import Evidence, Judge, Prediction
+from .runner import batch_size, one_thread
 
-FRAMES_AT_ONCE = 1024  # bounds the memory that a large input needs
+BATCHES_AT_ONCE = 4  # bounds memory, and lets one call of an expert serve them all
 
 
 class Classifier(ABC):
     """A model ready to run. Frames are complex, batch × length, or real, batch × 2 × length, at any scale."""
 
-    def __init__(self, info: ModelInfo) -> None:
-        self.info = info
+    keeps_scale = False  # whether `_run` gets frames as they are, rather than peaking at 1
+
+    def __init__(self, info: ModelInfo, device: torch.device | None = None) -> None:
+        self.info, self.device = info, device or torch.device("cpu")
         self.labels = info.labels
         self.frame_length = info.frame_length
         self.thresholds = dict(info.thresholds)
@@ -33,22 +39,40 @@ class Classifier(ABC):
 
     def evidence(self, frames: np.ndarray) -> Evidence:
         frames = self._checked(np.asarray(frames))
-        scores = np.zeros((len(frames), len(self.labels)))
-        uncertainty, used_expert = np.ones(len(frames)), np.zeros(len(frames), bool)
-        for first in range(0, len(frames), FRAMES_AT_ONCE):
-            batch = frames[first : first + FRAMES_AT_ONCE]
-            if np.iscomplexobj(batch):
-                batch = np.stack([batch.real, batch.imag], axis=1)
-            batch = batch.astype(np.result_type(batch, np.float32), copy=False)
-            peaks = np.abs(batch).max(axis=(1, 2))
-            # Silence and broken samples say nothing: they keep equal scores for every class.
-            usable = np.flatnonzero(np.isfinite(peaks) & (peaks > 0))
-            if len(usable):
-                scaled = (batch[usable] / peaks[usable, None, None]).astype(np.float32, copy=False)
-                rows = first + usable
-                scores[rows], uncertainty[rows], used_expert[rows] = self._run(scaled)
-        scores[~scores.any(axis=1)] = -np.log(len(self.labels))
+        # Class by class in memory, so that sums over classes run along the frames.
+        scores = np.empty((len(frames), len(self.labels)), np.float32, order="F")
+        uncertainty, used_expert = np.empty(len(frames)), np.empty(len(frames), bool)
+        step = BATCHES_AT_ONCE * batch_size((2, self.frame_length), self.device)
+        with one_thread(), torch.inference_mode():
+            for first in range(0, len(frames), step):
+                rows = slice(first, first + step)
+                batch, unusable = self._prepared(frames[rows])
+                scores[rows], uncertainty[rows], used_expert[rows] = self._run(batch)
+                if len(unusable):  # silence and broken samples say nothing: every class gets the same score
+                    unusable += first
+                    scores[unusable], uncertainty[unusable], used_expert[unusable] = -np.log(len(self.labels)), 1, False
         return self.judge.weigh(scores, uncertainty, used_expert)
+
+    def _prepared(self, frames: np.ndarray) -> tuple[Tensor, np.ndarray]:
+        """Float32 batch × 2 × length on the device, and the rows that hold only a stand-in for an unusable frame."""
+        least = np.float16 if frames.dtype.kind == "f" else np.float32
+        frames = np.ascontiguousarray(frames, np.result_type(frames, least))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # that the array is read-only; it is only read
+            given = torch.from_numpy(frames).to(self.device)
+        values = torch.view_as_real(given) if given.is_complex() else given.float() if given.itemsize < 4 else given
+        peaks = torch.maximum(values.amax(dim=(1, 2)), -values.amin(dim=(1, 2)))
+        unusable = (~(peaks.isfinite() & (peaks > 0))).nonzero()[:, 0]
+        batch = torch.empty(len(frames), 2, self.frame_length, device=self.device)
+        planes = values.transpose(1, 2) if given.is_complex() else values
+        if self.keeps_scale:
+            batch.copy_(planes)
+        elif values.dtype == torch.float32:  # the quicker order
+            batch.copy_(planes).div_(peaks[:, None, None])
+        else:
+            torch.div(planes, peaks[:, None, None], out=batch)
+        batch[unusable] = 1
+        return batch, unusable.cpu().numpy()
 
     def _checked(self, frames: np.ndarray) -> np.ndarray:
         row = (self.frame_length,) if np.iscomplexobj(frames) else (2, self.frame_length)
@@ -62,5 +86,5 @@ class Classifier(ABC):
         return frames
 
     @abstractmethod
-    def _run(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _run(self, frames: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Log-probabilities, uncertainty and whether an expert decided, for float32 batch × 2 × length."""

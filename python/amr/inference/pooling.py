@@ -47,13 +47,14 @@ class Prediction:
     probabilities: np.ndarray
     uncertainty: np.ndarray
     used_expert: np.ndarray
+    novelty: np.ndarray  # the probability of the class `unknown`; without that class, the uncertainty
 
 
 class Judge:
     """Weighs evidence for one model's labels under its calibrated thresholds.
 
     `temperature` divides the log-probabilities, n frames count as n ** `independence`, and a verdict less
-    likely than `reject` becomes `unknown`.
+    likely than `reject`, or more novel than `novelty`, becomes `unknown`.
     """
 
     def __init__(self, labels: Sequence[str], thresholds: Mapping[str, float]) -> None:
@@ -81,13 +82,16 @@ class Judge:
         classes, best = probabilities.argmax(axis=1), probabilities.max(axis=1)
         rejected = self._unknown[classes] | (best < self.thresholds.get("reject", 0.0))
         rejected |= best == probabilities.min(axis=1)  # no evidence at all
-        rejected |= probabilities[:, self._unknown].sum(axis=1) > self.thresholds.get("novelty", 1.0)
+        uncertainty, strange = evidence.uncertainty / evidence.frames, probabilities[:, self._unknown].sum(axis=1)
+        novelty = strange if self._unknown.any() else uncertainty
+        rejected |= novelty > self.thresholds.get("novelty", np.inf)
         return Prediction(
             np.where(rejected, REJECTED, classes),
-            np.where(rejected, probabilities[:, self._unknown].sum(axis=1), best),
+            np.where(rejected, strange, best),
             probabilities,
-            evidence.uncertainty / evidence.frames,
+            uncertainty,
             evidence.expert_frames > 0,
+            novelty,
         )
 
     def verdicts(self, prediction: Prediction) -> list[Verdict]:

@@ -1,17 +1,21 @@
 """The one place that knows about devices and TorchScript."""
 
 import copy
+import math
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 
 import numpy as np
 import torch
-from torch import nn
+from threadpoolctl import ThreadpoolController
+from torch import Tensor, nn
 
 from ..errors import AmrError
 
-BATCH_VALUES = 1 << 17  # input values in one CPU batch: activations stay near the cache
-CUDA_BATCH_FACTOR = 64
+BATCH_VALUES = 1 << 19  # input values in one CPU batch: activations stay near the cache
+CUDA_BATCH_FACTOR = 32
 WARM_UP_CALLS = 2  # TorchScript profiles its first calls
 
 
@@ -24,8 +28,22 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def batch_size(shape: Sequence[int], device: torch.device) -> int:
+    """How many inputs of `shape` to run at once."""
+    return max(1, BATCH_VALUES // math.prod(shape)) * (CUDA_BATCH_FACTOR if device.type == "cuda" else 1)
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keeps torch to the calling thread. On batches this small its other threads spin more than they work."""
+    torch.get_num_threads()  # a thread's first use of torch would undo the limit
+    return _thread_pools().limit(limits=1, user_api="openmp")
+
+
 class Runner:
-    """A module, traced and frozen, called on NumPy batches of any size.
+    """A module, traced and frozen, called on arrays or tensors of any batch size.
 
     `shapes` gives each float32 input's shape without the batch axis. The module returns one tensor or a
     tuple; the runner always returns a list.
@@ -33,22 +51,19 @@ class Runner:
 
     def __init__(self, module: nn.Module, shapes: Sequence[tuple[int, ...]], device: str = "auto") -> None:
         self.device = choose_device(device)
-        self._batch = max(1, BATCH_VALUES // int(np.prod(shapes[0])))
-        if self.device.type == "cuda":
-            self._batch *= CUDA_BATCH_FACTOR
+        self._batch = batch_size(shapes[0], self.device)
         example = tuple(torch.ones(2, *shape, device=self.device) for shape in shapes)
-        with warnings.catch_warnings(), torch.no_grad():
+        with warnings.catch_warnings(), torch.no_grad(), one_thread():
             warnings.simplefilter("ignore")  # TorchScript's deprecation notice is not the user's concern
             traced = torch.jit.trace(copy.deepcopy(module).to(self.device).eval(), example, check_trace=False)
             self._module = torch.jit.freeze(traced)
-        for _ in range(WARM_UP_CALLS):
-            self(*(tensor.cpu().numpy() for tensor in example))
+            self(*example)
 
-    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
+    def __call__(self, *inputs: np.ndarray | Tensor) -> list[np.ndarray]:
         batches = []
-        with torch.inference_mode():
-            for start in range(0, len(inputs[0]), self._batch):
-                tensors = [torch.from_numpy(array[start : start + self._batch]).to(self.device) for array in inputs]
-                outputs = self._module(*tensors)
+        # Unoptimised, because the optimiser stalls on each new batch size, for seconds on CUDA, and gains nothing.
+        with torch.inference_mode(), torch.jit.optimized_execution(False):
+            for parts in zip(*(torch.as_tensor(array).split(self._batch) for array in inputs), strict=True):
+                outputs = self._module(*(part.to(self.device) for part in parts))
                 batches.append(outputs if isinstance(outputs, tuple) else (outputs,))
             return [torch.cat(parts).cpu().numpy() for parts in zip(*batches, strict=True)]

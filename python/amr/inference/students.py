@@ -1,12 +1,11 @@
 """DualBranch inference: the mean of two students."""
 
 import numpy as np
-import torch
-from torch import nn
+from torch import Tensor, nn
 
 from ..models.model_file import ModelInfo
 from .classifier import Classifier
-from .runner import Runner
+from .runner import Runner, choose_device
 
 
 class _Consensus(nn.Module):
@@ -14,7 +13,7 @@ class _Consensus(nn.Module):
         super().__init__()
         self.pair = pair
 
-    def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         first, second = self.pair(frames).softmax(dim=2).unbind(dim=1)
         return ((first + second) / 2).clamp(min=1e-12).log(), (first - second).abs().sum(dim=1) / 2
 
@@ -23,9 +22,9 @@ class Students(Classifier):
     """Its uncertainty is the total variation between the two students' probabilities."""
 
     def __init__(self, network: nn.Module, info: ModelInfo, device: str) -> None:
-        super().__init__(info)
+        super().__init__(info, choose_device(device))
         self._runner = Runner(_Consensus(network), [(2, info.frame_length)], device)
 
-    def _run(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _run(self, frames: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         scores, disagreement = self._runner(frames)
         return scores, disagreement, np.zeros(len(frames), bool)

@@ -1,0 +1,43 @@
+"""What the commands that train a cascade have in common."""
+
+import argparse
+import os
+import shlex
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .arguments import add_device, add_force, check_output, count
+from .generate import recipe_module
+
+
+def add_training_arguments(parser: argparse.ArgumentParser, dataset: str, epochs: int) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA.h5", help=f"from `gr_amr generate {dataset}`")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    parser.add_argument("--generate", action="store_true", help="generate DATA.h5 first, unless it exists")
+    parser.add_argument("--epochs", type=count, default=epochs, help=f"default: {epochs}")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    add_device(parser)
+    add_force(parser)
+    parser.set_defaults(dataset=dataset)
+
+
+def run_training(options: argparse.Namespace, name: str, train: Callable[..., Any]) -> None:
+    """`train(data, epochs, seed, device, checkpoint)` gives a network and its ModelInfo."""
+    from ..models.model_file import write_model
+    from ..training.checkpoint import Checkpoint
+    from ..training.generation import generate
+    from ..training.readers import read_dataset
+
+    check_output(options.output, options.force)
+    if options.generate and not options.data.exists():
+        recipe = recipe_module(options.dataset).RECIPE
+        generate(recipe, options.data, recipe.per_cell, options.seed, os.cpu_count() or 1)
+    data = read_dataset(options.data)
+    identity = f"{name} {data.frames.shape} {zlib.crc32(data.frames[::97].tobytes())} {options.epochs} {options.seed}"
+    checkpoint = Checkpoint(options.output.with_name(options.output.name + ".checkpoint"), identity)
+    network, info = train(data, options.epochs, options.seed, options.device, checkpoint)
+    write_model(options.output, network, replace(info, command=shlex.join(options.command_line)))
+    checkpoint.remove()

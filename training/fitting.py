@@ -1,0 +1,83 @@
+"""The supervised training loop: Adam under a cosine schedule, resumable after every epoch."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from rich.console import Console
+from rich.progress import Progress
+from torch import Tensor, nn
+
+from .checkpoint import Checkpoint
+
+
+@dataclass(frozen=True)
+class Schedule:
+    batch: int
+    learning_rate: float
+    epochs: int = 1
+    seed: int = 0
+    weight_decay: float = 0.0
+    warm_up: float = 0.0  # of the steps
+    longest_gradient: float = math.inf
+    patience: float = math.inf  # epochs without a better validation score
+
+    def rate(self, done: float) -> float:
+        rising = done / self.warm_up + 0.01 if self.warm_up else 1
+        return self.learning_rate * min(rising, (1 + math.cos(math.pi * done)) / 2)
+
+
+def fit(
+    name: str,
+    network: nn.Module,
+    loss: Callable[[Tensor], Tensor],
+    rows: Tensor,
+    schedule: Schedule,
+    checkpoint: Checkpoint | None = None,
+    before_epoch: Callable[[int, bool], None] | None = None,
+    validate: Callable[[], float] | None = None,
+) -> None:
+    """Lower `loss` of batches of `rows`, and leave `network` in evaluation mode.
+
+    `before_epoch` gets the epoch and whether it is this run's first. With `validate`, the weights that score highest
+    are kept.
+    """
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=schedule.weight_decay, fused=True)
+    first, best, scores = 0, {}, []
+    if checkpoint and (saved := checkpoint.read()):
+        groups, state = saved
+        first, best, scores = state["epochs"], groups.pop("best", {}), state.get("scores", [])
+        network.load_state_dict(groups.pop("network"))
+        optimiser.load_state_dict({**optimiser.state_dict(), "state": {int(key): groups[key] for key in groups}})
+    steps = max(1, len(rows) // schedule.batch)
+    with Progress(console=Console(stderr=True)) as progress:
+        task = progress.add_task(f"training {name}", total=schedule.epochs * steps, completed=first * steps)
+        for epoch in range(first, schedule.epochs):
+            if scores and scores[::-1].index(max(scores)) >= schedule.patience:
+                break
+            torch.manual_seed(schedule.seed << 20 | epoch)
+            if before_epoch:
+                before_epoch(epoch, epoch == first)
+            network.train()
+            for step, chosen in enumerate(rows[torch.randperm(len(rows))].tensor_split(steps)):
+                optimiser.param_groups[0]["lr"] = schedule.rate((epoch + step / steps) / schedule.epochs)
+                optimiser.zero_grad()
+                loss(chosen[: schedule.batch]).backward()  # one shape, so that convolutions are planned once
+                if schedule.longest_gradient < math.inf:
+                    nn.utils.clip_grad_norm_(network.parameters(), schedule.longest_gradient)
+                optimiser.step()
+                progress.advance(task)
+            if validate:
+                network.eval()
+                scores.append(validate())
+                best = copy.deepcopy(network.state_dict()) if scores[-1] == max(scores) else best
+                progress.update(task, description=f"training {name}, validation {max(scores):.2%}")
+            if checkpoint:
+                moments = {str(index): values for index, values in optimiser.state_dict()["state"].items()}
+                groups = {"network": network.state_dict(), "best": best, **moments}
+                checkpoint.write(groups, {"epochs": epoch + 1, "scores": scores})
+    if best:
+        network.load_state_dict(best)
+    network.eval()

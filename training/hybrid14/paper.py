@@ -1,0 +1,62 @@
+"""Training the paper's three networks, one after another and with no augmentation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from ...models.paper_cascade import BayesianMlp, BiLstm, SpectrogramCnn
+from ..checkpoint import Checkpoint
+from ..dataset import Dataset
+from ..fitting import Schedule, fit
+
+Network = SpectrogramCnn | BayesianMlp | BiLstm
+
+SCHEDULE = Schedule(batch=256, learning_rate=1e-3)
+LSTM_SCHEDULE = Schedule(batch=512, learning_rate=3e-3, warm_up=0.02, longest_gradient=1, patience=10)
+AT_ONCE = 512  # frames
+
+
+def _in_batches(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
+    with torch.no_grad():
+        return torch.cat([function(batch) for batch in rows.split(AT_ONCE)])
+
+
+def features_of(network: Network, frames: np.ndarray) -> Tensor:
+    device = next(network.parameters()).device
+    return _in_batches(lambda batch: network.features(batch.to(device).float()), torch.from_numpy(frames))
+
+
+def answers(network: nn.Module, features: Tensor) -> np.ndarray:
+    return _in_batches(network, features).argmax(dim=1).cpu().numpy()
+
+
+def train_network(
+    network: Network,
+    data: Dataset,
+    epochs: int,
+    seed: int = 0,
+    validation: Dataset | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> None:
+    """On the device that `network` is on, with each class weighted by its rarity."""
+    features = features_of(network, data.frames)
+    classes = torch.from_numpy(data.classes).long().to(features.device)
+    weights = 1 / classes.bincount(minlength=len(data.labels)).clamp(min=1)
+
+    def loss(rows: Tensor) -> Tensor:
+        return cross_entropy(network(features[rows]), classes[rows], weights)
+
+    validate = None
+    if validation:
+        held_out, truth = features_of(network, validation.frames), validation.classes
+
+        def validate() -> float:
+            return float(np.mean(answers(network, held_out) == truth))
+
+    schedule = replace(LSTM_SCHEDULE if isinstance(network, BiLstm) else SCHEDULE, epochs=epochs, seed=seed)
+    rows = torch.arange(len(data), device=features.device)
+    fit(type(network).__name__, network, loss, rows, schedule, checkpoint, validate=validate)
