@@ -1,3 +1,7 @@
+"""Through the real gr-soapy source, with the driver in replay_radio.cc."""
+
+import csv
+import ctypes
 import json
 import os
 import signal
@@ -5,29 +9,98 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
-from radio import three_signals
 
 from gnuradio import gr
+from gnuradio.amr.blocks.radio_source import radio_source
+from gnuradio.amr.cli import session
 
 PREFIX = Path(gr.prefix())
+SENT = {("QPSK", 432.7e6), ("2FSK", 433.1e6), ("OOK", 433.35e6)}
+
+pytestmark = pytest.mark.skipif(not (PREFIX / "include/SoapySDR").exists(), reason="needs SoapySDR's headers")
 
 
-@pytest.mark.skipif(not (PREFIX / "include/SoapySDR").exists(), reason="needs SoapySDR's headers")
-def test_live_names_a_radios_signals_until_interrupted(tmp_path, rng):
-    driver = Path(__file__).with_name("replay_radio.cc")
-    flags = ["-std=c++17", "-shared", "-fPIC", f"-I{PREFIX}/include", f"-L{PREFIX}/lib"]
-    subprocess.run(["g++", *flags, driver, "-lSoapySDR", "-o", tmp_path / "libreplay.so"], check=True)
-    (three_signals(rng) / 50).astype(np.complex64).tofile(tmp_path / "band")
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    library = tmp_path_factory.mktemp("soapy") / "libreplay.so"
+    flags = ["-std=c++17", "-shared", "-fPIC", f"-I{PREFIX}/include", f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib"]
+    source = Path(__file__).with_name("replay_radio.cc")
+    subprocess.run(["g++", *flags, source, "-lSoapySDR", "-o", library], check=True)
+    ctypes.CDLL(library)  # which registers it in this process
+    return library
 
-    device = f"driver=replay,file={tmp_path / 'band'}"
-    command = [sys.executable, "-m", "gnuradio.amr", "live", device, "--rate", "1e6", "--freq", "433e6", "--json"]
-    environment = {**os.environ, "SOAPY_SDR_PLUGIN_PATH": str(tmp_path)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as live:
-        results = [json.loads(live.stdout.readline()) for _ in range(8)]
-        live.send_signal(signal.SIGINT)
-        live.communicate(timeout=60)
-    assert live.returncode == 0
-    named = {(result["label"], round(result["frequency"], -4)) for result in results}
-    assert named >= {("QPSK", 432.7e6), ("2FSK", 433.1e6), ("OOK", 433.35e6)}
+
+@pytest.fixture
+def radio(driver, recording):
+    return f"driver=replay,file={recording}"
+
+
+def named(results):
+    return {(result["label"], round(result["frequency"], -4)) for result in results}
+
+
+def finals(results):
+    ended = [result for result in results if result["final"]]
+    assert sorted(result["signal_id"] for result in ended) == sorted({result["signal_id"] for result in results})
+    return ended
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_ends_every_signal_in_every_output(driver, radio, tmp_path, number):
+    options = ["--rate", "1M", "--freq", "433M", "--json", "-o", tmp_path / "log.csv"]
+    environment = {**os.environ, "SOAPY_SDR_PLUGIN_PATH": str(driver.parent)}
+    arguments = [sys.executable, "-m", "gnuradio.amr", "live", radio, *options]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=environment) as live:
+        results = []
+        while not named(results) >= SENT:
+            results.append(json.loads(live.stdout.readline()))
+        live.send_signal(number)
+        results += map(json.loads, live.stdout)
+    assert live.returncode == 0 and named(finals(results)) >= SENT
+    with (tmp_path / "log.csv").open() as log:
+        assert [row["label"] for row in csv.DictReader(log)] == [result["label"] for result in results]
+
+
+def test_gain_and_antenna_reach_the_radio(radio):
+    source = radio_source(radio, 1e6, [433e6], 25, "B")
+    assert (source.get_gain(0), source.get_antenna(0), source.get_frequency(0)) == (25, "B", 433e6)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--freq 5G", "frequency 5 GHz is outside its range, 1 MHz to 2 GHz"),
+        ("--sweep 1.99G:2.01G", "outside its range"),
+        ("--freq 433M --gain 60", "gain 60 dB is outside"),
+        ("--freq 433M --rate 9M", "rate"),
+        ("--freq 433M --antenna C", "ntenna"),
+    ],
+)
+def test_what_the_radio_cannot_do_is_refused(command, radio, options, message):
+    status, results, (line,) = command("live", radio, *options.split())
+    assert (status, results) == (1, []) and message in line
+
+
+def test_an_overflow_parts_a_signal(command, radio):
+    status, results, _ = command(
+        "live", f"{radio},overflow=200000", "--rate", "1M", "--freq", "433M", "--duration", 0.4
+    )
+    spans = [(result["start"], result["duration"]) for result in finals(results) if result["label"] == "QPSK"]
+    assert status == 0 and spans == [pytest.approx((0, 0.2), abs=0.012), pytest.approx((0.2, 0.2), abs=0.012)]
+
+
+def test_a_sweep_hears_each_signal_only_where_it_is_though_the_radio_lags(command, radio):
+    options = ["--rate", "1M", "--sweep", "432.625M:434.125M", "--dwell", 0.4, "--duration", 1.2]
+    status, results, errors = command("live", f"{radio},at=433e6,lag=100000", *options)
+    assert (status, errors) == (0, [])
+    assert {frequency for _, frequency in named(finals(results))} == {frequency for _, frequency in SENT}
+    first, second = (result for result in finals(results) if result["label"] == "QPSK")
+    assert second["start"] - first["start"] > 0.8 + 2 * 0.1  # the time spent settling counts
+
+
+def test_a_radio_that_disappears_ends_the_run_with_one_line(command, radio, monkeypatch):
+    monkeypatch.setattr(session, "SILENCE_SECONDS", 1)
+    status, results, (line,) = command("live", f"{radio},unplug=400000", "--rate", "1M", "--freq", "433M")
+    assert status == 1 and "radio has sent no samples" in line
+    assert named(finals(results)) == SENT

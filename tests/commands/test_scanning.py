@@ -2,9 +2,8 @@ import json
 import subprocess
 import sys
 
-import numpy as np
 import pytest
-from radio import ROOT, three_signals
+from radio import ROOT
 
 from gnuradio.amr.cli.main import main
 from gnuradio.amr.results import Result
@@ -12,12 +11,6 @@ from gnuradio.amr.results import Result
 
 def run(*arguments, program=("-m", "gnuradio.amr")):
     return subprocess.run([sys.executable, *program, *map(str, arguments)], capture_output=True, text=True, timeout=100)
-
-
-@pytest.fixture
-def recording(tmp_path, rng):
-    (three_signals(rng) / 50).astype(np.complex64).tofile(tmp_path / "band.cf32")
-    return tmp_path / "band.cf32"
 
 
 def test_scan_prints_one_json_object_for_each_signal_and_nothing_else(recording):
@@ -62,6 +55,11 @@ def test_the_demo_names_what_it_sent(capsys):
         ("scan FILE --rate 0", "sample_rate is 0"),
         ("live driver=absent", "--freq"),
         ("live driver=absent --freq 1e8", "cannot use the radio"),
+        ("live FILE --rate 1e6 --sweep 1M:2M", "needs a radio"),
+        ("live ipc://absent", "--rate"),
+        ("scan FILE --rate 1e6 -o results.xls", ".csv"),
+        ("scan FILE --rate 1e6 --plot FILE", "--plot takes"),
+        ("scan FILE --rate 1e6 --zmq port", "not a ZeroMQ address"),
         ("demo --save FILE", "--force"),
     ],
 )
@@ -72,12 +70,13 @@ def test_a_mistake_gives_one_line_and_a_failing_status(recording, capfd, argumen
     assert message in line and output.out == ""
 
 
-def test_importing_the_blocks_does_not_import_torch():
-    blocks = "amr.scanner, amr.signal_detector, amr.param_extract, amr.hybrid_classifier, amr.dualbranch_classifier"
-    assert (
-        run(f"import sys; from gnuradio import amr; {blocks}; print('torch' in sys.modules)", program=["-c"]).stdout
-        == "False\n"
+def test_importing_the_blocks_imports_neither_torch_nor_qt():
+    script = (
+        "import sys; from gnuradio import amr\n"
+        "[getattr(amr, name) for name in dir(amr) if name not in ('scan', 'load_model')]\n"
+        "print({'torch', 'PyQt5', 'matplotlib'} & set(sys.modules))"
     )
+    assert run(script, program=["-c"]).stdout == "set()\n"
 
 
 def test_models_and_training_import_without_gnu_radio():

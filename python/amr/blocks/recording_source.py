@@ -1,33 +1,55 @@
-"""A source block for any recording that gr-amr can open."""
+"""The `recording_source` block."""
+
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
+import pmt
 
-from gnuradio import gr
+from ..errors import AmrError
+from ..io.recording import Recording, open_recording
+from ..io.sample_formats import FORMATS
+from ..io.streams import Tags
+from .chunk_source import ChunkSource
 
-from ..io.recording import Recording
-from .frame_sink import WORK_DONE
 
-BUFFER_SAMPLES = 1 << 18  # few, large calls keep Python's cost per sample small
+def _tagged(recording: Recording, repeat: bool) -> Iterator[np.ndarray | Tags]:
+    while True:
+        for center_freq, chunks in recording.captures():
+            yield {"rx_rate": pmt.from_double(recording.sample_rate), "rx_freq": pmt.from_double(center_freq)}
+            yield from chunks
+        if not repeat:
+            return
 
 
-class recording_source(gr.sync_block):
-    """Plays a recording once. A read error ends it and is kept in `error`."""
+class recording_source(ChunkSource):
+    """Plays any recording that `gr_amr scan` reads: raw IQ, WAV or SigMF.
 
-    def __init__(self, recording: Recording) -> None:
-        super().__init__("recording_source", None, [np.complex64])
-        self.set_min_output_buffer(0, BUFFER_SAMPLES)
-        self._chunks, self._waiting = recording.chunks(), np.zeros(0, np.complex64)
-        self.error: Exception | None = None
+    Output: complex samples, tagged rx_rate and rx_freq as a radio's are, so the AMR blocks need neither value.
+    Audio comes out as complex samples at half its rate.
 
-    def work(self, input_items: list[np.ndarray], output_items: list[np.ndarray]) -> int:
-        try:
-            while not len(self._waiting):
-                self._waiting = next(self._chunks)
-        except StopIteration:
-            return WORK_DONE
-        except Exception as error:
-            self.error = error
-            return WORK_DONE
-        count = min(len(self._waiting), len(output_items[0]))
-        output_items[0][:count], self._waiting = self._waiting[:count], self._waiting[count:]
-        return count
+    path: the file
+    sample_rate, center_freq: Hz; None takes them from the file's metadata or name
+    sample_format: cf32, cf64, cs16, cs8, cu8 or cu16, for a raw file whose name does not say
+    repeat: start again at the end
+    realtime: play at the recording's own speed
+
+        graph.connect(amr.recording_source("g001_433.92M_250k.cu8"), amr.scanner())
+    """
+
+    def __init__(
+        self,
+        path: str | Path = "",
+        sample_rate: float | None = None,
+        center_freq: float | None = None,
+        sample_format: str | None = None,
+        repeat: bool = False,
+        realtime: bool = False,
+    ) -> None:
+        if not path:
+            raise AmrError("path is empty; give the recording to play")
+        if sample_format not in (None, *FORMATS):
+            raise AmrError(f"sample_format is {sample_format!r}, but must be None or one of {', '.join(FORMATS)}")
+        recording = open_recording(Path(path).expanduser(), sample_rate, center_freq, sample_format)
+        super().__init__("recording_source", _tagged(recording, repeat), recording.sample_rate if realtime else None)
+        self.recording, self.sample_rate, self.center_freq = recording, recording.sample_rate, recording.center_freq

@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
+import math
 import re
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +21,12 @@ def hertz(text: str) -> float:
     if found := re.fullmatch(r"(.*\d)\s*([kKMG])(?:Hz)?", text):
         return float(found[1]) * 1000 ** ("KMG".index(found[2].upper()) + 1)
     return float(text.removesuffix("Hz"))
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number of seconds above 0")
+    return float(text)
 
 
 def require(option: str, *modules: str) -> None:

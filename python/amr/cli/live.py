@@ -1,56 +1,69 @@
 """`gr_amr live`."""
 
 import argparse
-from pathlib import Path
+import os
+import sys
+from contextlib import ExitStack
 from typing import Any
 
 from ..errors import AmrError
-from ..io.recording import open_recording
-from .reporting import add_output_arguments, check_outputs, reporting
+from .arguments import require, seconds
+from .interruption import Interruption
+from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
 from .scanning import add_scanning_arguments, detector_settings, use_one_thread
+from .session import Session
+from .sources import add_source_arguments, open_source
 
-RADIO_RATE = 2.048e6  # Hz; nearly every radio has it
+WATERFALL_SECONDS = 10.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "source", metavar="SOURCE", help="a recording, or a SoapySDR device string such as driver=rtlsdr"
-    )
+    add_source_arguments(parser)
     add_scanning_arguments(parser)
     add_output_arguments(parser)
-    parser.add_argument("--gain", type=float, metavar="DB", help="of a radio; default: automatic")
-    parser.add_argument("--antenna", metavar="NAME", help="of a radio")
-    parser.add_argument("--realtime", action="store_true", help="play a recording at its own speed")
+    parser.add_argument("--gui", action="store_true", help="show a waterfall with labelled boxes")
+    parser.add_argument("--duration", type=seconds, metavar="S", help="stop after scanning so many seconds of samples")
 
 
-def _source(options: argparse.Namespace) -> tuple[Any, float, float]:
-    """The block, its sample rate and its centre frequency."""
-    from ..blocks.radio_source import radio_source
-    from ..blocks.recording_source import recording_source
+def _application() -> Any:
+    require("--gui", "PyQt5", "pyqtgraph")
+    if sys.platform == "linux" and not any(map(os.environ.get, ["DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"])):
+        raise AmrError("--gui needs a screen, and DISPLAY is not set")  # Qt would abort
+    from PyQt5.QtWidgets import QApplication
 
-    if "=" not in options.source or Path(options.source).exists():
-        recording = open_recording(Path(options.source), options.rate, options.freq, options.format)
-        return recording_source(recording), recording.sample_rate, recording.center_freq
-    if options.freq is None:
-        raise AmrError(f"give --freq in Hz to tune the radio {options.source!r}")
-    radio = radio_source(options.source, options.rate or RADIO_RATE, options.freq, options.gain, options.antenna)
-    return radio, radio.get_sample_rate(0), radio.get_frequency(0)
+    return QApplication.instance() or QApplication(["gr_amr"])
 
 
 def run(options: argparse.Namespace) -> None:
-    use_one_thread()
     check_outputs(options)
-    from gnuradio import blocks, gr
-
+    use_one_thread()
     from ..blocks.scanner import scanner
 
-    source, rate, frequency = _source(options)
-    scanning = scanner(model=options.model, device=options.device, **detector_settings(options, rate, frequency))
-    pace = [blocks.throttle(gr.sizeof_gr_complex, rate)] if options.realtime else []
-    graph = gr.top_block()
-    graph.connect(source, *pace, scanning)
-    with reporting(options, [], live=True) as write:
-        scanning.classifier.listeners.append(write)
-        graph.run()  # until the end of the recording, an error, or Ctrl-C
-    if error := scanning.classifier.error or getattr(source, "error", None):
-        raise error
+    application, source = _application() if options.gui else None, open_source(options)
+    with ExitStack() as stack:
+        writers, displays = open_publisher(options, stack), []
+        settings = detector_settings(options, source.sample_rate, source.center_freq)
+        scanning = scanner(model=options.model, device=options.device, **settings)
+        if application:
+            from ..blocks.waterfall import waterfall
+
+            display = waterfall(source.sample_rate, source.center_freq, min(source.duration, WATERFALL_SECONDS))
+            display.widget.setWindowTitle("gr-amr")
+            display.widget.show()
+            writers, displays = [*writers, display.history.add_result], [display]
+        interruption = stack.enter_context(Interruption())
+        write = stack.enter_context(reporting(options, writers, live=True))
+        session = stack.enter_context(Session(source, scanning, displays, write, options.duration))
+
+        def is_watched() -> bool:
+            """The window stays after a recording's end, until it is closed."""
+            if application is None or interruption.number or session.has_failed:
+                return False
+            application.processEvents()
+            return display.widget.isVisible()
+
+        while session.step():
+            if interruption.number or (application and not is_watched()):
+                session.finish()
+        while options.duration is None and is_watched():
+            session.step()

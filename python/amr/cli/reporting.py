@@ -9,6 +9,7 @@ from pathlib import Path
 from ..atomic import replacing
 from ..errors import AmrError
 from ..io.outputs import Write, format_of, line_format, logged, news_only, printed
+from ..io.recording import Recording
 from ..io.text import Report, printable
 from .arguments import add_force, check_output
 
@@ -33,6 +34,11 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 def warn(message: object) -> None:
     print(f"gr_amr: {printable(str(message))}", file=sys.stderr)
+
+
+def warn_of_damage(path: object, recording: Recording) -> None:
+    if recording.span.damage:
+        warn(f"{path} is read as far as it is whole: {recording.span.damage}")
 
 
 def check_outputs(options: argparse.Namespace) -> None:
@@ -68,7 +74,14 @@ def reporting(options: argparse.Namespace, others: list[Write], live: bool, with
             writers.append(news_only(stack.enter_context(printed(line_format(options.style, with_file)))))
 
         def write(result: Report) -> None:
-            for writer in writers:
-                writer(result)
+            failure = None
+            for writer in writers.copy():
+                try:
+                    writer(result)
+                except (AmrError, OSError) as error:  # the other outputs must still be completed
+                    writers.remove(writer)
+                    failure = error
+            if failure:
+                raise failure
 
         yield write

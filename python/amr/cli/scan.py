@@ -15,7 +15,7 @@ from ..io.text import printable
 from ..results import Result
 from .arguments import check_output, require
 from .interruption import Interruption
-from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn
+from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn, warn_of_damage
 from .scanning import add_scanning_arguments, detector_settings, use_one_thread
 
 if TYPE_CHECKING:
@@ -62,8 +62,7 @@ def _open(path: Path, options: argparse.Namespace) -> Recording:
     """In a folder, --format is for the files whose names do not say."""
     format_name = options.format if path in options.files or not says_its_format(path) else None
     recording = open_recording(path, options.rate, options.freq, format_name)
-    if recording.span.damage:
-        warn(f"{path} is read as far as it is whole: {recording.span.damage}")
+    warn_of_damage(path, recording)
     return recording
 
 

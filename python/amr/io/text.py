@@ -45,7 +45,7 @@ def cells(result: Report) -> list[str]:
         f"{result['snr_db']:.0f} dB",
         quantity(result["symbol_rate"], "Bd", 4),
         printable(result["label"]),
-        f"{result['confidence']:.0%}",
+        "-" if result["confidence"] is None else f"{result['confidence']:.0%}",
     ]
 
 

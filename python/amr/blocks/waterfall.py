@@ -1,0 +1,88 @@
+"""The `waterfall` block."""
+
+import math
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pmt
+
+from gnuradio import gr
+
+from ..errors import AmrError
+from ..gui.history import History
+from ..io.recording import check_tuning
+from ..io.streams import RADIO_TAGS
+from .frame_sink import WORK_DONE
+from .result_sink import ResultSink
+
+CALLS_PER_SECOND = 50  # few and large, since each costs Python the same
+
+
+class _Spectra(gr.sync_block):
+    def __init__(self, history: History, sample_rate: float) -> None:
+        super().__init__("waterfall", [np.complex64], None)
+        self.set_output_multiple(1 << int(np.clip(math.log2(sample_rate / CALLS_PER_SECOND), 10, 18)))
+        self._history = history
+        self.error: Exception | None = None
+
+    def work(self, input_items: list[np.ndarray], output_items: list[np.ndarray]) -> int:
+        samples, first, done = input_items[0], self.nitems_read(0), 0
+        try:
+            tags = [tag for tag in self.get_tags_in_window(0, 0, len(samples)) if str(tag.key) in RADIO_TAGS]
+            for offset, group in groupby(sorted(tags, key=lambda tag: tag.offset), lambda tag: tag.offset - first):
+                self._history.add_samples(samples[done:offset])
+                values, done = {str(tag.key): pmt.to_python(tag.value) for tag in group}, offset
+                self._history.retune(*map(values.get, RADIO_TAGS))
+            self._history.add_samples(samples[done:])
+        except Exception as error:
+            self.error = error
+            gr.logger(self.name()).error(str(error))
+            return WORK_DONE
+        return len(samples)
+
+
+class waterfall(gr.hier_block2):
+    """A Qt waterfall with a labelled box round each signal, above a list of the signals. It needs pyqtgraph.
+
+    Input: the complex samples that the scanner gets. It follows a radio's tags.
+    Message port `result`: from that scanner.
+
+    sample_rate, center_freq: Hz; each has a set_ method
+    seconds: how much of the past is shown
+
+        display = amr.waterfall(sample_rate=2.4e6)  # once there is a QApplication
+        graph.connect(source, display)
+        graph.msg_connect(scanner, "result", display, "result")
+        display.widget.show()
+    """
+
+    def __init__(self, sample_rate: float = 1e6, center_freq: float = 0.0, seconds: float = 10.0) -> None:
+        check_tuning(sample_rate, center_freq)
+        if not 0 < seconds < math.inf:
+            raise AmrError(f"seconds is {seconds}, but must be above 0")
+        try:
+            from ..gui.window import Window  # Qt is optional, and GRC imports every block when it starts
+        except ImportError as error:
+            raise AmrError(f"the waterfall needs PyQt5 and pyqtgraph ({error}); see `gr_amr doctor`") from error
+        super().__init__("waterfall", gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
+        self.history = History(sample_rate, center_freq, seconds)
+        self.widget: Any = Window(self.history)
+        # Two blocks, because the last results come after the last samples.
+        self._spectra = _Spectra(self.history, sample_rate)
+        self._results = ResultSink("waterfall_results", self.history.add_result)
+        self.message_port_register_hier_in("result")
+        self.connect(self, self._spectra)
+        self.msg_connect(self, "result", self._results, "result")
+
+    @property
+    def error(self) -> Exception | None:
+        return self._spectra.error or self._results.error
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        check_tuning(sample_rate, 0)
+        self.history.retune(sample_rate=sample_rate)
+
+    def set_center_freq(self, center_freq: float) -> None:
+        check_tuning(1, center_freq)
+        self.history.retune(center_freq=center_freq)

@@ -1,0 +1,134 @@
+"""A running scan: the flowgraph on its threads, and the outputs on the caller's."""
+
+import queue
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import pmt
+
+from gnuradio import blocks, gr
+
+from ..errors import AmrError
+from ..io.outputs import Write
+from ..io.text import Report
+from .sources import Source
+
+BACKLOG = 1000  # results; beyond it the flowgraph waits for the outputs
+BUFFER_SAMPLES = 1 << 19  # a radio's samples wait here when the machine is briefly busy
+POLL_SECONDS = 0.02
+SILENCE_SECONDS = 5.0  # without a sample, after which a radio is taken to be gone
+FINISH_SECONDS = 5.0  # for the flowgraph to end by itself before it is stopped
+FOREVER = 1 << 62  # samples
+
+
+class Session:
+    """Within `with`, call `step` until it returns False. Leaving raises the first error that there was.
+
+    Whatever ends it, every signal that was reported gets a final result.
+    """
+
+    def __init__(
+        self, source: Source, scanner: Any, displays: Sequence[Any], write: Write, seconds: float | None
+    ) -> None:
+        self._source, self._write = source, write
+        self._fallible = [*source.blocks, scanner.classifier, *displays]
+        self._results: queue.Queue[Report] = queue.Queue(BACKLOG)
+        self._open: dict[int, Report] = {}
+        self._error: Exception | None = None
+        self._deadline: float | None = None
+        self._is_over = False
+
+        length = FOREVER if seconds is None else min(round(seconds * source.sample_rate), FOREVER)
+        self._gate = blocks.head(gr.sizeof_gr_complex, length)
+        self._gate.set_min_output_buffer(0, BUFFER_SAMPLES)
+        self._graph = gr.top_block()
+        self._graph.connect(*source.blocks, self._gate, scanner)
+        for display in displays:
+            self._graph.connect(self._gate, display)
+        scanner.classifier.listeners.append(self._enqueue)
+        self._waiter = threading.Thread(target=self._graph.wait, daemon=True)
+
+    def __enter__(self) -> "Session":
+        self._source.blocks[0].set_log_level("critical")  # the error is reported once, from here
+        self._graph.start()
+        self._waiter.start()
+        self._heard, self._heard_at = 0, time.monotonic()
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        self._is_over = True
+        self._graph.stop()
+        self._waiter.join(FINISH_SECONDS)
+        if kind is None and self._error:
+            raise self._error
+
+    def finish(self) -> None:
+        """End the stream. Stopping the flowgraph would lose what the detector still holds."""
+        if self._deadline is None:
+            self._deadline = time.monotonic() + FINISH_SECONDS
+            self._gate.set_length(0)
+            # The gate only acts when samples come. This ends a source that has none.
+            done = pmt.cons(pmt.intern("done"), pmt.from_long(1))
+            self._source.blocks[0].to_basic_block()._post(pmt.intern("system"), done)
+
+    def step(self) -> bool:
+        """Deliver the results that have come, waiting briefly for the first."""
+        if self._is_over:
+            time.sleep(POLL_SECONDS)
+            return False
+        is_late = self._deadline is not None and time.monotonic() > self._deadline
+        has_ended = is_late or not self._waiter.is_alive()
+        with suppress(queue.Empty):
+            self._deliver(self._results.get(timeout=POLL_SECONDS))
+            for _ in range(self._results.qsize()):
+                self._deliver(self._results.get_nowait())
+        for block in self._fallible:
+            if error := getattr(block, "error", None):
+                self._fail(error)
+        if has_ended:
+            self._is_over = True
+            for result in list(self._open.values()):
+                self._deliver({**result, "final": True})
+        elif self._source.is_radio:
+            self._check_radio()
+        return not has_ended
+
+    @property
+    def has_failed(self) -> bool:
+        return self._error is not None
+
+    def _enqueue(self, result: Report) -> None:
+        while not self._is_over:
+            with suppress(queue.Full):
+                return self._results.put(result, timeout=POLL_SECONDS)
+        return None
+
+    def _deliver(self, result: Report) -> None:
+        if self._open.pop(result["signal_id"], None) is None and not self._source.covers(result):
+            return
+        if not result["final"]:
+            self._open[result["signal_id"]] = result
+        began = time.monotonic()
+        try:
+            self._write(result)
+        except (AmrError, OSError) as error:
+            self._fail(error)
+        self._heard_at += time.monotonic() - began  # a radio that waits for a slow output is not gone
+
+    def _check_radio(self) -> None:
+        heard, now = self._source.blocks[0].nitems_written(0), time.monotonic()
+        if heard != self._heard:
+            self._heard, self._heard_at = heard, now
+        elif now - self._heard_at > SILENCE_SECONDS and self._deadline is None:
+            self._fail(
+                AmrError(f"the radio has sent no samples for {SILENCE_SECONDS:.0f} s; check its cable and power")
+            )
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, AmrError | OSError):
+            error = AmrError(f"the scan failed: {type(error).__name__}: {' '.join(str(error).split())}")
+        self._error = self._error or error
+        self.finish()

@@ -1,0 +1,1 @@
+"""The waterfall window. Only `window` imports Qt."""
