@@ -39,6 +39,6 @@ def radio_source(
             _check("gain", gain, [source.get_gain_range(0)], "dB")
             source.set_gain(0, gain)
     except (RuntimeError, ValueError) as error:
-        hint = "; `gr_amr doctor` lists the radios and their drivers" if source is None else ""
+        hint = "; `SoapySDRUtil --find` lists the radios, and `gr_amr doctor` the drivers" if source is None else ""
         raise AmrError(f"cannot use the radio {device!r}: {' '.join(str(error).split())}{hint}") from error
     return source

@@ -8,15 +8,14 @@ from PyQt5 import QtCore, QtGui, QtWidgets
 # isort: split
 import pyqtgraph as pg  # it uses the Qt that is already imported
 
-from ..dsp.detector import energy
 from ..errors import AmrError
 from ..io.spectra import colour_range
 from ..io.text import HEADINGS, Report, cells, printable, quantity
 from .history import History, Snapshot
 
 REFRESH_MS = 100
-MOST_BOXES = 100  # for the most energetic signals
-NARROWEST_BOX = 6  # pixels
+MOST_BOXES = 100
+NARROWEST_BOX, TICK_PIXELS = 6, 75  # pixels
 ON_AIR, ENDED, CHOSEN = "#ffffff", "#c0c0c0", "#ff5050"
 
 # Its clean-up at exit inspects every object in the process, which makes torch print deprecation warnings.
@@ -24,6 +23,11 @@ pg.setConfigOption("exitCleanup", False)
 
 
 class _FrequencyAxis(pg.AxisItem):
+    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
+        least = max((high - low) * TICK_PIXELS / max(pixels, 1), 1)
+        decade = 10 ** np.floor(np.log10(least))
+        return [(next(step * decade for step in (1, 2, 5, 10) if step * decade >= least), 0)]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [quantity(round(value), "Hz", 10) for value in values]
 
@@ -113,25 +117,38 @@ class Window(QtWidgets.QSplitter):
 
     def _draw_boxes(self, snapshot: Snapshot) -> None:
         (left, right), (bottom, top) = self.plot.viewRange()
-        seen = [signal for signal in snapshot.signals if signal["start"] + signal["duration"] > bottom]
-        seen = sorted(seen, key=energy, reverse=True)[:MOST_BOXES]
+        seen = [
+            signal
+            for signal in snapshot.signals
+            if signal["start"] + signal["duration"] > bottom
+            and left - signal["bandwidth"] / 2 < signal["frequency"] < right + signal["bandwidth"] / 2
+        ]
+        seen, captions = seen[:MOST_BOXES], QtGui.QRegion()
+        x_scale, y_scale = (right - left) / max(self.plot.width(), 1), (top - bottom) / max(self.plot.height(), 1)
         while len(self.boxes) > len(seen):
             for item in self.boxes.pop():
                 self.plot.removeItem(item)
         while len(self.boxes) < len(seen):
             self.boxes.append((QtWidgets.QGraphicsRectItem(), pg.TextItem(color=ON_AIR, fill=(0, 0, 0, 170))))
+            self.boxes[-1][1].textItem.document().setDocumentMargin(1)
             for depth, item in enumerate(self.boxes[-1], 1):
                 item.setZValue(depth)
                 self.plot.addItem(item, ignoreBounds=True)
         for (box, caption), signal in zip(self.boxes, seen, strict=True):
-            width = max(signal["bandwidth"], NARROWEST_BOX * (right - left) / max(self.plot.width(), 1))
+            width = max(signal["bandwidth"], NARROWEST_BOX * x_scale)
             start, end = max(signal["start"], bottom), min(signal["start"] + signal["duration"], top)
             box.setRect(signal["frequency"] - width / 2, start, width, end - start)
             colour = CHOSEN if signal["signal_id"] == self._chosen else ENDED if signal["final"] else ON_AIR
             box.setPen(pg.mkPen(colour))
             caption.setText(printable(signal["label"]))  # as plain text
-            caption.setAnchor((0.5, 0 if end > top - 0.06 * (top - bottom) else 1))
-            caption.setPos(signal["frequency"], end)
+            # Beside the box where there is room, and left out where it would cover a newer signal's.
+            size = caption.textItem.boundingRect().size().toSize()
+            x = min(signal["frequency"] + width / 2 + 2 * x_scale, right - size.width() * x_scale)
+            y = min(end + size.height() / 2 * y_scale, top)
+            place = QtCore.QRect(QtCore.QPoint(int((x - left) / x_scale), int((top - y) / y_scale)), size)
+            caption.setPos(x, y)
+            caption.setVisible(not captions.intersects(place))
+            captions += place if caption.isVisible() else QtCore.QRect()
 
     def _list(self, signals: list[Report]) -> None:
         self.table.setRowCount(len(signals))
