@@ -29,6 +29,12 @@ class Schedule:
         return self.learning_rate * min(rising, (1 + math.cos(math.pi * done)) / 2)
 
 
+def reduced_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
+    """bfloat16 where the hardware has it."""
+    able = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and able)
+
+
 def fit(
     name: str,
     network: nn.Module,

@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 from ...models.paper_cascade import BayesianMlp, BiLstm, SpectrogramCnn
 from ..checkpoint import Checkpoint
 from ..dataset import Dataset
-from ..fitting import Schedule, fit
+from ..fitting import Schedule, fit, reduced_precision
 
 Network = SpectrogramCnn | BayesianMlp | BiLstm
 
@@ -44,11 +44,13 @@ def train_network(
 ) -> None:
     """On the device that `network` is on, with each class weighted by its rarity."""
     features = features_of(network, data.frames)
+    nn.utils.convert_conv2d_weight_memory_format(network, torch.channels_last)
     classes = torch.from_numpy(data.classes).long().to(features.device)
     weights = 1 / classes.bincount(minlength=len(data.labels)).clamp(min=1)
 
     def loss(rows: Tensor) -> Tensor:
-        return cross_entropy(network(features[rows]), classes[rows], weights)
+        with reduced_precision(features.device, wanted=isinstance(network, SpectrogramCnn)):
+            return cross_entropy(network(features[rows]).float(), classes[rows], weights)
 
     validate = None
     if validation:
