@@ -63,6 +63,15 @@ def test_a_bad_file_does_not_stop_a_batch(command, recording, tmp_path):
     assert len(np.unique(imread(tmp_path / "band.png")[..., 1])) > 100
 
 
+def test_options_override_a_named_file_and_only_fill_gaps_in_a_folder(command, recording, tmp_path):
+    named = tmp_path / "g_433M_1000k.cf32"
+    named.write_bytes(recording.read_bytes())
+    _, results, (line,) = command("scan", tmp_path, "--rate", "2M")
+    assert [round(r["frequency"], -4) for r in results if r["label"] == "QPSK"] == [-600e3, 432.7e6]
+    assert "keeps its own --rate" in line
+    assert round(command("scan", named, "--rate", "2M")[1][0]["frequency"], -4) == 432.4e6
+
+
 def test_an_interrupted_scan_completes_its_files_and_annotates_nothing(command, recording, tmp_path, monkeypatch):
     def stream():
         for index, chunk in enumerate(open_recording(recording, 1e6).chunks()):

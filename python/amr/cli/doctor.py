@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from .grc import BLOCKS, SITE
 
 OK, NOTE, FAIL = "ok", "note", "FAIL"
 PIP = f"{shlex.quote(sys.executable)} -m pip install"
+if sys.prefix == sys.base_prefix and Path(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED").exists():
+    PIP += " --user --break-system-packages"  # Debian's pip refuses otherwise; this writes only to ~/.local
 TORCH = "torch>=2.4,<2.15"
 REQUIRED = {name: name for name in ("h5py", "rich", "safetensors", "scipy", "threadpoolctl")} | {"zmq": "pyzmq"}
 OPTIONAL = {  # what needs them, and the package of each module

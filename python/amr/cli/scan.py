@@ -7,10 +7,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..dsp.detector import Chunk, Retune
+from ..dsp.detector import DEFAULTS, Chunk, Detector, Retune
 from ..errors import AmrError
 from ..io.annotations import annotate
-from ..io.recording import ASK_FOR_FORMAT, Recording, find_recordings, open_recording, says_its_format
+from ..io.archive import archive_of
+from ..io.recording import ASK_FOR_FORMAT, Recording, find_recordings, only_unstated, open_recording
 from ..io.text import printable
 from ..results import Result
 from .arguments import check_output, require
@@ -59,9 +60,12 @@ def _plot_paths(options: argparse.Namespace, paths: list[Path]) -> dict[Path, Pa
 
 
 def _open(path: Path, options: argparse.Namespace) -> Recording:
-    """In a folder, --format is for the files whose names do not say."""
-    format_name = options.format if path in options.files or not says_its_format(path) else None
-    recording = open_recording(path, options.rate, options.freq, format_name)
+    given = options.rate, options.freq, options.format
+    is_named = path in options.files or archive_of(path) in options.files
+    recording = open_recording(path, *(given if is_named else only_unstated(path, *given)))
+    own = {"rate": recording.stored_rate, "freq": recording.span.tunings[0].center_freq}
+    if unused := [f"--{name}" for name, value in own.items() if getattr(options, name) not in (None, value)]:
+        warn(f"{path} keeps its own {' and '.join(unused)}; to override that, name the file and not its folder")
     warn_of_damage(path, recording)
     return recording
 
@@ -128,6 +132,8 @@ def run(options: argparse.Namespace) -> None:
             warn(error if path.stem in str(error) else f"{path}: {error}")
 
     only = None if is_batch else _open(paths[0], options)  # a mistake need not wait for torch
+    if is_batch:  # a bad setting is no file's fault
+        Detector(**detector_settings(options, options.rate or DEFAULTS.sample_rate, 0.0))
     with ExitStack() as stack:
         publishers, classifier = open_publisher(options, stack), _load_model(options)
         interruption = stack.enter_context(Interruption())

@@ -51,6 +51,9 @@ class Window(QtWidgets.QSplitter):
         self.plot.getAxis("left").enableAutoSIPrefix(False)
         self.plot.setMouseEnabled(x=True, y=False)
         self.plot.hideButtons()
+        self.plot.setRenderHint(
+            QtGui.QPainter.RenderHint.SmoothPixmapTransform
+        )  # or a carrier's one bin may be skipped
         self.plot.sigXRangeChanged.connect(self._invalidate)
         self._colours = pg.colormap.get("viridis").getLookupTable(nPts=256)
 
@@ -66,6 +69,8 @@ class Window(QtWidgets.QSplitter):
         self.addWidget(self.plot)
         self.addWidget(self.table)
         self.setSizes([500, 240])
+        self.setMinimumSize(900, 560)
+        self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
         self._timer = QtCore.QTimer(self)
         self._timer.timeout.connect(self.redraw)
         self._timer.start(REFRESH_MS)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..dsp.detector import Chunk, Retune
 from ..errors import AmrError
-from .archive import is_archive, members
+from .archive import archive_of, is_archive, members
 from .names import read_name
 from .sample_formats import FORMATS, UNTYPED_SUFFIXES, contradicts
 from .sigmf_meta import DATA, META, archived_metadata, find_metadata, read_metadata, sidecar_paths
@@ -97,6 +97,13 @@ def _locate(path: Path, format_name: str | None) -> Span:
     return replace(span, format=FORMATS[format_name]) if format_name else span
 
 
+def _stated(span: Span) -> tuple[float | None, float | None]:
+    """The rate and the first frequency. The name of audio gives the dial and not the band, so that is left out."""
+    named, frequency = read_name(span.file.path), span.tunings[0].center_freq
+    use_name = frequency is None and span.format.is_complex
+    return span.sample_rate or named.sample_rate, named.center_freq if use_name else frequency
+
+
 def check_tuning(sample_rate: float, center_freq: float) -> None:
     if not 0 < sample_rate < math.inf:
         raise AmrError(f"sample_rate is {sample_rate:g}, but must be above 0 Hz")
@@ -112,17 +119,16 @@ def open_recording(
     Where a recording is retuned, `center_freq` is that of its start, and the rest moves with it.
     """
     span = _locate(path, format_name)
-    named, samples, stated = read_name(span.file.path), span.samples, span.tunings[0].center_freq
+    (own_rate, own_freq), samples, stated = _stated(span), span.samples, span.tunings[0].center_freq
     if not samples:
         raise AmrError(f"{path} holds no samples")
-    if sample_rate is None and (sample_rate := span.sample_rate or named.sample_rate) is None:
+    if sample_rate is None and (sample_rate := own_rate) is None:
         raise AmrError(f"{path} does not say its sample rate; give --rate in Hz")
-    if center_freq is None:  # the name of audio gives the dial and not the band
-        center_freq = named.center_freq if stated is None and span.format.is_complex else stated
+    center_freq = own_freq if center_freq is None else center_freq
     check_tuning(sample_rate, center_freq or 0)
     shift = 0.0 if center_freq is None or stated is None else center_freq - stated
     tunings = [
-        Tuning(first, center_freq if frequency is None else frequency + shift)
+        Tuning(first, center_freq if frequency in (None, stated) else frequency + shift)
         for first, frequency in span.tunings
         if first < samples
     ]
@@ -132,11 +138,17 @@ def open_recording(
     return Recording(replace(span, tunings=tunings, damage=damage), sample_rate)
 
 
-def says_its_format(path: Path) -> bool:
-    """Whether `open_recording` needs no `format_name` for a file of this name."""
-    if read_name(path).format_name or path.suffix.lower() in (".wav", META, DATA) or is_archive(path):
-        return True
-    return not path.exists()  # it is inside an archive
+def _says_its_format(path: Path) -> bool:
+    return bool(read_name(path).format_name or path.suffix.lower() in (".wav", META, DATA) or archive_of(path))
+
+
+def only_unstated(
+    path: Path, sample_rate: float | None, center_freq: float | None, format_name: str | None
+) -> tuple[float | None, float | None, str | None]:
+    """The arguments for `open_recording`, less those that the file states: a folder's recordings may differ."""
+    format_name = None if _says_its_format(path) else format_name
+    own_rate, own_freq = _stated(_locate(path, format_name))
+    return None if own_rate else sample_rate, None if own_freq else center_freq, format_name
 
 
 def _files_under(folder: Path, untyped: bool) -> Iterator[Path]:
@@ -149,7 +161,7 @@ def _files_under(folder: Path, untyped: bool) -> Iterator[Path]:
         walked.add(Path(parent).resolve())
         folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() not in walked)
         for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
-            if path.is_file() and (says_its_format(path) or (untyped and path.suffix.lower() in UNTYPED_SUFFIXES)):
+            if path.is_file() and (_says_its_format(path) or (untyped and path.suffix.lower() in UNTYPED_SUFFIXES)):
                 yield path
     yield from unreadable
 
