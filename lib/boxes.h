@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plateau.h"
+#include "screen.h"
 
 namespace gr::amr {
 
@@ -18,33 +19,26 @@ struct box {
 class box_finder
 {
 public:
-    explicit box_finder(const spectrogram& past) : d_past(past) {}
+    explicit box_finder(power_image& image) : d_image(image) {}
 
-    //! Reads the power of `rows`, which the other methods then work on.
-    void load(range rows);
-
-    //! The mean of the loaded image over `rows`: power until find() is called.
-    series spectrum(range rows, range bins) const;
-
+    //! Wipes what it finds from the image.
     std::vector<box> find(const series& floor);
 
-    //! The times at which a plateau is on the air.
-    std::vector<box> trace(const plateau& wide, const series& floor) const;
-
 private:
-    float* row(int64_t index) { return &d_image[(index - d_rows.begin) * d_past.bins()]; }
-    const float* row(int64_t index) const { return &d_image[(index - d_rows.begin) * d_past.bins()]; }
+    //! The mean of power ÷ floor in each of `bins`.
+    series ratio_in(range rows, range bins) const;
     std::vector<range> times_of(range bins, range within) const;
-    //! Without the few rows in which a click covers the band, which would join all steady signals into one.
-    series spectrum_between_clicks() const;
     void search(const series& ratio, range rows, range bins, range seed, int depth);
     void claim(range rows, range bins);
 
-    const spectrogram& d_past;
+    power_image& d_image;
+    screen d_screen;
     range d_rows;
-    series d_image; // rows × bins
-    series d_floor;
+    series d_floor, d_weights; // and 1 ÷ floor
     std::vector<box> d_boxes;
 };
+
+//! The part of `rows` in which a plateau is on the air.
+std::optional<box> trace(const spectrogram& past, range rows, const plateau& wide, const series& floor);
 
 } // namespace gr::amr

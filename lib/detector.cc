@@ -38,17 +38,21 @@ int bins_for(double sample_rate)
 class stream
 {
 public:
-    stream(spectrogram& past, box_finder& finder, const detector_settings& settings, stream_place& place,
+    stream(spectrogram& past, power_image& image, box_finder& finder, const detector_settings& settings, stream_place& place,
            std::deque<frame>& frames)
-        : d_past(past), d_finder(finder), d_tracker(past, d_floor, d_noise, settings.sample_rate),
+        : d_past(past), d_image(image), d_finder(finder), d_tracker(past, d_floor, d_noise, settings.sample_rate),
           d_framer(past, d_noise, settings, place, frames)
     {
     }
 
-    void advance()
+    void push(const gr_complex* values, size_t count)
     {
-        if (d_past.rows().end - d_next_row >= WINDOW_ROWS)
-            search(d_past.rows().end), serve(false);
+        for (size_t taken = 0; taken < count;) {
+            const int64_t end_row = d_next_row + WINDOW_ROWS;
+            taken += d_past.push(values + taken, count - taken, end_row);
+            if (d_past.rows().end == end_row)
+                search(end_row), serve(false);
+        }
     }
 
     void finish()
@@ -70,7 +74,7 @@ public:
 private:
     void search(int64_t end_row)
     {
-        const range rows{ d_next_row, end_row }, bins = d_past.all_bins();
+        const range rows{ d_next_row, end_row };
         const bool is_first = d_floor.empty();
         d_next_row = end_row;
         d_past.update_offset(range{ end_row - WINDOW_ROWS, end_row } & range{ 1, end_row });
@@ -78,13 +82,11 @@ private:
             d_carrier_at_dc = sidebands(d_past, rows, d_past.hop(), d_past.bins() / 4).reach() > 0;
         if (d_carrier_at_dc)
             d_past.clear_offset();
-        d_finder.load(rows);
 
         const int piece = is_first ? std::clamp<int>(rows.size() / 8, 1, FLOOR_ROWS) : FLOOR_ROWS;
-        const series spectrum = d_finder.spectrum(rows, bins);
-        series loudest = spectrum;
-        for (int64_t first = rows.begin; first + piece <= rows.end; first += piece) {
-            const series part = d_finder.spectrum({ first, first + piece }, bins);
+        const std::vector<series> parts = d_image.load(rows, piece);
+        series loudest = d_image.spectrum();
+        for (const series& part : parts) {
             d_history.add(part, piece);
             for (size_t bin = 0; bin < part.size(); bin++)
                 loudest[bin] = std::max(loudest[bin], part[bin]);
@@ -97,12 +99,12 @@ private:
         std::vector<box> boxes = d_finder.find(d_floor);
         d_noise = d_floor;
         if (is_first || rows.size() >= FLOOR_ROWS)
-            d_plateau = d_plateaus.find(d_past, rows, d_floor, spectrum, loudest);
+            d_plateau = d_plateaus.find(d_past, d_image, d_floor, loudest);
         if (d_plateau) {
             for (int64_t bin = d_plateau->bins.begin; bin < d_plateau->bins.end; bin++)
                 d_noise[bin] = std::min(d_noise[bin], d_plateau->noise);
-            for (box& found : d_finder.trace(*d_plateau, d_floor))
-                boxes.push_back(std::move(found));
+            if (const auto found = trace(d_past, rows, *d_plateau, d_floor))
+                boxes.push_back(*found);
         }
         d_tracker.update(boxes);
     }
@@ -126,6 +128,7 @@ private:
     }
 
     spectrogram& d_past;
+    power_image& d_image;
     box_finder& d_finder;
     noise_floor d_history;
     series d_floor, d_noise;
@@ -164,15 +167,16 @@ struct detector::state {
     {
         if (const int bins = bins_for(settings.sample_rate); !past || past->bins() != bins) {
             past.emplace(ffts, bins, std::max(FEWEST_KEPT_ROWS, KEPT_CELLS / bins));
-            finder.emplace(*past);
+            finder.emplace(image.emplace(*past));
         }
         past->reset();
-        current.emplace(*past, *finder, settings, place, frames);
+        current.emplace(*past, *image, *finder, settings, place, frames);
     }
 
     detector_settings settings;
     transforms ffts;
     std::optional<spectrogram> past;
+    std::optional<power_image> image;
     std::optional<box_finder> finder;
     stream_place place;
     std::deque<frame> frames;
@@ -189,8 +193,7 @@ detector::~detector() = default;
 
 void detector::push(const gr_complex* samples, size_t count)
 {
-    for (size_t taken = 0; taken < count; d_state->current->advance())
-        taken += d_state->past->push(samples + taken, count - taken);
+    d_state->current->push(samples, count);
 }
 
 void detector::interrupt(double gap)

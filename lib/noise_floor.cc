@@ -4,7 +4,6 @@ namespace gr::amr {
 namespace {
 
 constexpr int CELL_BINS = 4;
-constexpr size_t HISTORY = 32;
 constexpr double QUIET_SHARE = 0.25, QUIET_DEVIATIONS = 0.674; // that quantile of a normal distribution
 constexpr double BUMP_DB = 2.5;                                // lower bumps are ripple in the floor
 constexpr double DESCENT_DB = 1;   // over an eighth of a bump's width: steeper than a floor falls
@@ -13,34 +12,39 @@ constexpr double FLAT_DB = 0.9;
 constexpr int NARROWEST_PASSBAND = 8; // cells
 constexpr int SMOOTHING_CELLS = 4;    // on each side
 
-template <class Pick>
-series sliding(const series& values, int reach, Pick pick)
+series median_filtered(const series& values, int reach)
 {
     series result(values.size());
-    for (int64_t i = 0; i < int64_t(values.size()); i++) {
+    const range inner = whole(values).widened(-reach);
+    if (!inner.empty())
+        kernels::rank_columns({ values.data(), 1, 2 * reach + 1, inner.size() }, reach, &result[reach]);
+    for (int64_t i = 0; i < int64_t(values.size()); i = i + 1 == inner.begin && !inner.empty() ? inner.end : i + 1) {
         const range part = range{ i, i + 1 }.widened(reach) & whole(values);
-        result[i] = pick(values.begin() + part.begin, values.begin() + part.end);
+        result[i] = quantile(series(values.begin() + part.begin, values.begin() + part.end), 0.5);
     }
     return result;
 }
 
-series median_filtered(const series& values, int reach)
+//! `pick` of each `width` values in a row, by doubling the width that each covers.
+template <class Pick>
+series sliding(series values, int width, Pick pick)
 {
-    return sliding(values, reach, [](auto first, auto last) { return quantile(series(first, last), 0.5); });
+    series wider;
+    for (int covered = 1, step; covered < width; covered += step, values.swap(wider)) {
+        step = std::min(covered, width - covered);
+        wider.resize(values.size() - step);
+        std::transform(values.begin() + step, values.end(), values.begin(), wider.begin(), pick);
+    }
+    return values;
 }
 
 //! The highest that a flat ruler of `width` cells reaches when pushed up from below.
 series opened(const series& level, int width)
 {
-    series result(level.size(), -INFINITY);
-    for (size_t first = 0; first + width <= level.size(); first++) {
-        float lowest = level[first];
-        for (int i = 0; i < width; i++)
-            lowest = std::min(lowest, level[first + i]);
-        for (int i = 0; i < width; i++)
-            result[first + i] = std::max(result[first + i], lowest);
-    }
-    return result;
+    series lowest = sliding(level, width, [](float a, float b) { return std::min(a, b); });
+    lowest.insert(lowest.begin(), width - 1, -INFINITY);
+    lowest.insert(lowest.end(), width - 1, -INFINITY);
+    return sliding(std::move(lowest), width, [](float a, float b) { return std::max(a, b); });
 }
 
 //! Cells that stand out of `level`, with their skirts.
@@ -105,8 +109,8 @@ float shoulder_of(const series& level, range bump, float outside)
 bool noise_floor::hosts_bursts(range bump) const
 {
     series totals;
-    for (const series& cells : d_history)
-        totals.push_back(sum(cells, bump));
+    for (int64_t entry = 0; entry < entries(); entry++)
+        totals.push_back(sum(d_history, bump.shifted(entry * d_cells)));
     const double scatter = 1 / std::sqrt(looks_in(d_rows, bump.size() * CELL_BINS / 2)),
                  rest = quantile(totals, QUIET_SHARE);
     const auto resting = std::count_if(totals.begin(), totals.end(),
@@ -140,13 +144,13 @@ void noise_floor::lower_passbands(const series& level, std::vector<bool>& raised
 
 void noise_floor::add(const series& spectrum, int rows)
 {
-    if (d_history.empty())
-        d_rows = rows;
-    series& cells = d_history.emplace_back(spectrum.size() / CELL_BINS);
-    for (int64_t i = 0; i < int64_t(cells.size()); i++)
-        cells[i] = mean(spectrum, { i * CELL_BINS, (i + 1) * CELL_BINS });
-    if (d_history.size() > HISTORY)
-        d_history.pop_front();
+    if (!d_added) {
+        d_rows = rows, d_cells = spectrum.size() / CELL_BINS;
+        d_history.resize(HISTORY * d_cells);
+    }
+    float* cells = &d_history[d_added++ % HISTORY * d_cells];
+    for (int64_t i = 0; i < d_cells; i++)
+        cells[i] = std::accumulate(&spectrum[i * CELL_BINS], &spectrum[i * CELL_BINS] + CELL_BINS, 0.f) / CELL_BINS;
 }
 
 series noise_floor::steady_level_db(double& deviation_db) const
@@ -154,13 +158,12 @@ series noise_floor::steady_level_db(double& deviation_db) const
     const double looks = looks_in(d_rows, CELL_BINS);
     // The Wilson-Hilferty quantile of a gamma distribution.
     const double bias = std::pow(1 - 1 / (9 * looks) - QUIET_DEVIATIONS / (3 * std::sqrt(looks)), 3);
-    deviation_db = 4.34 * 1.4 / std::sqrt(looks * d_history.size());
-    series level(d_history[0].size()), past(d_history.size());
-    for (size_t cell = 0; cell < level.size(); cell++) {
-        for (size_t age = 0; age < past.size(); age++)
-            past[age] = d_history[age][cell];
-        level[cell] = to_db(quantile(past, QUIET_SHARE) / bias);
-    }
+    deviation_db = 4.34 * 1.4 / std::sqrt(looks * entries());
+    series level(d_cells);
+    kernels::rank_columns({ d_history.data(), d_cells, entries(), d_cells }, std::lround(QUIET_SHARE * (entries() - 1)),
+                          level.data());
+    for (float& value : level)
+        value = float(10 / M_LN10) * std::log(std::max(value / float(bias), 1e-37f));
     return level;
 }
 

@@ -3,8 +3,6 @@
 
 #include "series.h"
 
-#include <deque>
-
 namespace gr::amr {
 
 //! Independent powers in the mean over `rows` × `bins` cells of a half-overlapped Hann spectrogram.
@@ -28,12 +26,16 @@ public:
     series estimate() const;
 
 private:
+    static constexpr int64_t HISTORY = 32;
+
+    int64_t entries() const { return std::min(d_added, HISTORY); }
     series steady_level_db(double& deviation_db) const;
     bool hosts_bursts(range bump) const;
     void lower_passbands(const series& level, std::vector<bool>& raised) const;
 
-    std::deque<series> d_history; // spectra, in cells of several bins
-    int d_rows = 0;               // in the first of them
+    series d_history; // the latest spectra in any order, each in cells of several bins
+    int64_t d_cells = 0, d_added = 0;
+    int d_rows = 0;               // in the first spectrum
 };
 
 } // namespace gr::amr

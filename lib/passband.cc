@@ -41,20 +41,20 @@ passband choose_passband(const spectrogram& past, const track& signal, range row
 {
     const range room = room_for(past, signal, rows, neighbours);
     const range own = signal.band.bins(), usual = own.widened(own.size() / 4 + 1) & room;
-    const int64_t carrier = peak_index(signal.spectrum, own & past.all_bins());
+    const int64_t carrier = signal.extent.begin + peak_index(signal.spectrum, (own & signal.extent).shifted(-signal.extent.begin));
     const auto around = [&](int64_t reach) { return range{ carrier, carrier + 1 }.widened(reach) & room; };
-    const double total = sum(signal.spectrum, usual);
-    if (sum(signal.spectrum, around(2)) < total / 2)
+    const double total = signal.energy_in(usual);
+    if (signal.energy_in(around(2)) < total / 2)
         return { usual, 0 };
 
     const range seen = signal.rows & past.rows() & range{ rows.end - KEYING_ROWS, rows.end + KEYING_ROWS };
     if (is_keyed(past.envelope(seen.widened(-2), around(2)))) {
         // Slow keying lies close to its carrier. What spreads farther is clicks and the transmitter's noise, and a
         // frame wide enough for those would hold too few symbols.
-        const double near = sum(signal.spectrum, around(SLOW_KEYING_BINS / 3));
+        const double near = signal.energy_in(around(SLOW_KEYING_BINS / 3));
         if (near < 0.72 * total)
             return { usual, 0 };
-        const bool is_slowest = sum(signal.spectrum, around(2)) > 0.94 * near;
+        const bool is_slowest = signal.energy_in(around(2)) > 0.94 * near;
         return { usual & around(is_slowest ? SLOW_KEYING_BINS / 4 : SLOW_KEYING_BINS), 0 };
     }
     if (signal.band.width() > 2 * LINE_WIDTH)

@@ -127,9 +127,10 @@ range above(const series& floor, int64_t from, double level)
 
 } // namespace
 
-std::optional<plateau> plateau_finder::find(const spectrogram& past, range rows, const series& floor,
-                                            const series& spectrum, const series& loudest)
+std::optional<plateau> plateau_finder::find(const spectrogram& past, const power_image& image, const series& floor, const series& loudest)
 {
+    const range rows = image.rows();
+    const series& spectrum = image.spectrum();
     const int bins = past.bins();
     const series broad = smoothed(floor, bins * noise_floor::WIDEST_BUMP * 0.8), shape = smoothed(floor, bins / 32);
     const int64_t summit = peak_index(broad, whole(broad));
@@ -158,7 +159,7 @@ std::optional<plateau> plateau_finder::find(const spectrogram& past, range rows,
         return plateau{ found.bins, found.noise, ROUGH_RIPPLE };
 
     // A receiver's noise never pauses.
-    if (const series course = past.envelope(rows, top); quantile(course, 0.1) < sum(floor, top) / 2.5)
+    if (quantile(image.course(top, floor), 0.1) < 1 / 2.5)
         return found;
 
     const series gains = clear_bins(found.bins, top, floor, spectrum, loudest, rows.size());

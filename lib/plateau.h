@@ -1,7 +1,7 @@
 // Signals so wide and steady that the noise floor has settled on top of them.
 #pragma once
 
-#include "spectrogram.h"
+#include "power_image.h"
 
 #include <optional>
 
@@ -19,9 +19,9 @@ class plateau_finder
 public:
     static constexpr int LARGEST_FFT = 16384; //!< finds OFDM symbols of up to half as many samples
 
-    //! The highest stretch of `floor`, if it is a signal. `spectrum` and `loudest` are the mean and the
-    //! highest short-term power of each bin over `rows`.
-    std::optional<plateau> find(const spectrogram& past, range rows, const series& floor, const series& spectrum,
+    //! The highest stretch of `floor`, if it is a signal. `loudest` is the highest short-term power of each bin
+    //! in the image.
+    std::optional<plateau> find(const spectrogram& past, const power_image& image, const series& floor,
                                 const series& loudest);
 
 private:

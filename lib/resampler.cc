@@ -32,29 +32,25 @@ resampler::resampler(const samples& input, double step)
       d_padded(input.size() + 2 * d_taps)
 {
     std::copy(input.begin(), input.end(), d_padded.begin() + d_taps);
-    for (int phase = 0; phase < d_phases; phase++) {
-        for (int tap = 0; tap < d_taps; tap++)
-            d_filters.insert(d_filters.end(), 2,
-                             kernel((tap - d_taps / 2 + 1 - (phase + 0.5) / d_phases) * density(step)) * density(step));
+    d_filters.resize(2 * d_phases * d_taps);
+    const double scale = density(step);
+    for (int phase = 0, i = 0; phase < d_phases; phase++) {
+        const double first = 1 - d_taps / 2 - (phase + 0.5) / d_phases;
+        for (int tap = 0; tap < d_taps; tap++, i += 2)
+            d_filters[i] = d_filters[i + 1] = kernel((first + tap) * scale) * scale;
     }
 }
 
 void resampler::read(double first, int count, gr_complex* out) const
 {
+    std::vector<int> starts(count), phases(count);
     for (int i = 0; i < count; i++) {
         const double position = first + i * d_step;
-        const size_t index = position;
-        const int phase = (position - index) * d_phases;
-        // VOLK 2.5's unaligned complex-by-real dot product makes aligned loads and crashes.
-        const float* values = reinterpret_cast<const float*>(&d_padded[index + d_taps / 2 + 1]);
-        const float* taps = &d_filters[2 * phase * d_taps];
-        float lanes[8] = {};
-        for (int tap = 0; tap < 2 * d_taps; tap += 8) {
-            for (int lane = 0; lane < 8; lane++)
-                lanes[lane] += values[tap + lane] * taps[tap + lane];
-        }
-        out[i] = { lanes[0] + lanes[2] + lanes[4] + lanes[6], lanes[1] + lanes[3] + lanes[5] + lanes[7] };
+        starts[i] = position;
+        phases[i] = (position - starts[i]) * d_phases;
     }
+    // VOLK 2.5's unaligned complex-by-real dot product makes aligned loads and crashes.
+    kernels::interpolate(&d_padded[d_taps / 2 + 1], d_filters.data(), d_taps, starts.data(), phases.data(), count, out);
 }
 
 } // namespace gr::amr

@@ -2,6 +2,8 @@
 
 #include <volk/volk.h>
 
+#include <cfloat>
+
 namespace gr::amr {
 namespace {
 
@@ -77,7 +79,7 @@ std::vector<range> runs_above_noise(const series& ratio, double looks, double co
         score += ratio[i] - even;
         if (score > best) {
             best = score = std::min(score, 2 * cost); // more would only lose precision
-            best = std::nextafter(best, 0.f);
+            best *= 1 - FLT_EPSILON;
             run.end = i + 1;
         } else if (score <= 0 || score < best - cost) {
             close(i + 1);

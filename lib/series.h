@@ -1,7 +1,7 @@
 // Ranges of bins or rows, and small statistics over series of power.
 #pragma once
 
-#include <gnuradio/gr_complex.h>
+#include "kernels.h"
 
 #include <algorithm>
 #include <cmath>
@@ -50,7 +50,7 @@ inline double disparity(double a, double b) { return std::max(a, b) / std::max(s
 inline double sum(const series& values, range part)
 {
     part = part & whole(values);
-    return part.empty() ? 0.0 : std::accumulate(values.begin() + part.begin, values.begin() + part.end, 0.0);
+    return part.empty() ? 0.0 : kernels::sum(&values[part.begin], part.size());
 }
 inline double mean(const series& values, range part)
 {
@@ -97,6 +97,7 @@ struct occupancy {
     double line = NAN; //!< a line that holds most of the power, wherever it lies in the band
 
     double width() const { return high - low; }
+    occupancy shifted(double bins) const { return { low + bins, high + bins, centre + bins, has_carrier, line + bins }; }
     range bins() const { return { int64_t(std::floor(low + 0.5)), int64_t(std::floor(high + 0.5)) + 1 }; }
 };
 

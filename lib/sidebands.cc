@@ -24,14 +24,16 @@ sidebands::sidebands(const spectrogram& past, range rows, double carrier, int64_
         return;
     const series beside = past.envelope(rows, { upper + NEAREST, upper + reach });
     const float loudest = CLICK * quantile(beside, 0.8);
+    const range bins{ lower - reach + 1, upper + reach };
+    samples row(bins.size());
     for (int64_t index = rows.begin; index < rows.end; index++) {
         if (beside[index - rows.begin] > loudest) // a click has one phase in every bin
             continue;
-        const gr_complex* row = past.row(index);
+        past.read(index, bins, 0, row.data());
         // Phases refer to a row's start, which turns odd bins over.
-        const gr_complex reference = std::polar(1.f, -2 * std::arg(row[centre])) * float((axis % 2 ? -1 : 1) / level);
+        const gr_complex reference = std::polar(1.f, -2 * std::arg(row[centre - bins.begin])) * float((axis % 2 ? -1 : 1) / level);
         for (int64_t distance = NEAREST; distance < reach; distance++) {
-            const gr_complex pair = row[upper + distance] * row[lower - distance] * reference;
+            const gr_complex pair = row[upper + distance - bins.begin] * row[lower - distance - bins.begin] * reference;
             d_locked[distance] += pair.real();
             d_skew[distance] += pair.imag();
             d_variance[distance] += CORRELATION * pair.imag() * pair.imag();

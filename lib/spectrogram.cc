@@ -6,6 +6,7 @@ namespace gr::amr {
 namespace {
 
 constexpr float LARGEST_SAMPLE = 1e12f; // beyond this, sums of powers would overflow
+constexpr int PREFETCHED_ROWS = 8, PREFETCHED_BINS = 64, BINS_IN_CACHE_LINE = 16;
 
 gr_complex median_of(const samples& values)
 {
@@ -19,44 +20,57 @@ gr_complex median_of(const samples& values)
 
 spectrogram::spectrogram(transforms& ffts, int bins, int capacity)
     : d_ffts(ffts), d_bins(bins), d_capacity(capacity), d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
-      d_ring(static_cast<gr_complex*>(std::calloc(size_t(bins) * capacity, sizeof(gr_complex))), std::free)
+      d_ring(allocate_pages<packed>(size_t(bins + ROW_PADDING) * capacity)), d_dc_cells(capacity)
 {
-    if (!d_ring)
-        throw std::bad_alloc();
     reset();
 }
 
 void spectrogram::reset()
 {
-    d_pending.assign(hop(), 0);
+    d_older.assign(hop(), 0);
+    d_pending.clear();
     d_rows = d_samples = 0;
     d_offset = 0;
 }
 
-size_t spectrogram::push(const gr_complex* values, size_t count)
+size_t spectrogram::push(const gr_complex* values, size_t count, int64_t end_row)
 {
-    count = std::min(count, d_bins - d_pending.size());
-    d_pending.insert(d_pending.end(), values, values + count);
-    d_samples += count;
-    if (int(d_pending.size()) == d_bins) {
-        add_row(d_pending.data());
-        d_pending.erase(d_pending.begin(), d_pending.begin() + hop());
+    const size_t step = hop();
+    size_t taken = 0;
+    if (!d_pending.empty()) {
+        taken = std::min(count, step - d_pending.size());
+        d_pending.insert(d_pending.end(), values, values + taken);
+        if (d_pending.size() == step) {
+            add_row(d_older.data(), d_pending.data());
+            d_older.swap(d_pending);
+            d_pending.clear();
+        }
     }
-    return count;
+    const gr_complex* older = d_older.data();
+    for (; count - taken >= step && d_rows < end_row; older = values + taken, taken += step)
+        add_row(older, values + taken);
+    if (older != d_older.data())
+        std::copy_n(older, step, d_older.begin());
+    if (d_rows < end_row)
+        d_pending.insert(d_pending.end(), values + taken, values + count), taken = count;
+    d_samples += taken;
+    return taken;
 }
 
 void spectrogram::finish()
 {
-    d_pending.resize(d_bins + hop());
-    add_row(d_pending.data());
-    add_row(d_pending.data() + hop());
+    d_pending.resize(d_bins);
+    add_row(d_older.data(), d_pending.data());
+    add_row(d_pending.data(), d_pending.data() + hop());
 }
 
-void spectrogram::add_row(const gr_complex* values)
+void spectrogram::add_row(const gr_complex* older, const gr_complex* newer)
 {
     auto& transform = d_ffts[d_bins];
     gr_complex* input = transform.get_inbuf();
-    volk_32fc_32f_multiply_32fc(input, values, d_ffts.window(d_bins).data(), d_bins);
+    const float* window = d_ffts.window(d_bins).data();
+    volk_32fc_32f_multiply_32fc(input, older, window, hop());
+    volk_32fc_32f_multiply_32fc(input + hop(), newer, window + hop(), hop());
     transform.execute();
     const auto usable = [](gr_complex value) {
         return std::abs(value.real()) + std::abs(value.imag()) < LARGEST_SAMPLE;
@@ -65,14 +79,17 @@ void spectrogram::add_row(const gr_complex* values)
         std::replace_if(input, input + d_bins, std::not_fn(usable), 0);
         transform.execute();
     }
-    std::copy_n(transform.get_outbuf(), d_bins, &d_ring[d_rows++ % d_capacity * d_bins]);
+    kernels::pack(transform.get_outbuf(), d_bins, cells(d_rows));
+    std::fill_n(cells(d_rows) + dc_bins().begin, dc_bins().size(), 0);
+    std::copy_n(transform.get_outbuf() + dc_bins().begin, dc_bins().size(), d_dc_cells[d_rows % d_capacity].begin());
+    d_rows++;
 }
 
 void spectrogram::update_offset(range rows)
 {
     samples values;
     for (int64_t index = rows.begin; index < rows.end; index++)
-        values.push_back(row(index)[hop()]);
+        values.push_back(dc_cell(index, hop(), 0));
     // Medians, so that a burst near DC does not count; but a carrier at DC that is ever off is no offset.
     gr_complex median = median_of(values);
     const auto weakest = values.begin() + values.size() / 10 + 1;
@@ -87,38 +104,48 @@ void spectrogram::update_offset(range rows)
     d_offset = std::norm(median) * values.size() > 30 * quantile(scatter, 0.5) ? median / d_dc_gain : 0;
 }
 
-gr_complex spectrogram::cell(const gr_complex* row, int64_t bin) const
+gr_complex spectrogram::dc_cell(int64_t row, int64_t bin, gr_complex offset) const
 {
-    const int64_t distance = std::abs(bin - hop());
-    return distance > 1 ? row[bin] : row[bin] - d_offset * (distance ? -0.5f * d_dc_gain : d_dc_gain);
+    return d_dc_cells[row & (d_capacity - 1)][bin - dc_bins().begin] -
+           offset * (bin == hop() ? d_dc_gain : -0.5f * d_dc_gain);
 }
 
-void spectrogram::power(int64_t index, range bins, float* out) const
+//! A narrow band's cells lie too far apart for the CPU to foresee them.
+void spectrogram::prefetch(int64_t row, range bins) const
 {
-    const gr_complex* values = row(index);
-    volk_32fc_magnitude_squared_32f(out, values + bins.begin, bins.size());
-    const range near_dc = range{ hop() - 1, hop() + 2 } & bins;
+    const packed* ahead = cells(row + PREFETCHED_ROWS);
+    for (int64_t bin = bins.begin; bin < std::min(bins.end, bins.begin + PREFETCHED_BINS); bin += BINS_IN_CACHE_LINE)
+        __builtin_prefetch(ahead + bin);
+    __builtin_prefetch(ahead + bins.end);
+}
+
+void spectrogram::read(int64_t row, range bins, gr_complex offset, gr_complex* out) const
+{
+    prefetch(row, bins);
+    kernels::unpack(cells(row) + bins.begin, bins.size(), out);
+    const range near_dc = dc_bins() & bins;
     for (int64_t bin = near_dc.begin; bin < near_dc.end; bin++)
-        out[bin - bins.begin] = std::norm(cell(values, bin));
+        out[bin - bins.begin] = dc_cell(row, bin, offset);
 }
 
-series spectrogram::spectrum(range rows, range bins) const
+void spectrogram::add_power(int64_t row, float* power, float* total, int parts, float* sums) const
 {
-    series total(bins.size()), one(bins.size());
-    for (int64_t index = rows.begin; index < rows.end; index++) {
-        power(index, bins, one.data());
-        for (size_t i = 0; i < one.size(); i++)
-            total[i] += one[i] / rows.size();
+    kernels::add_power(cells(row), d_bins, power, total, parts, sums);
+    for (int64_t bin = dc_bins().begin; bin < dc_bins().end; bin++) {
+        power[bin] = std::norm(dc_cell(row, bin, d_offset));
+        total[bin] += power[bin], sums[bin * parts / d_bins] += power[bin];
     }
-    return total;
 }
 
 series spectrogram::envelope(range rows, range bins) const
 {
-    series total(rows.size()), one(bins.size());
-    for (int64_t index = rows.begin; index < rows.end; index++) {
-        power(index, bins, one.data());
-        volk_32f_accumulator_s32f(&total[index - rows.begin], one.data(), one.size());
+    series total(rows.size());
+    const range near_dc = dc_bins() & bins;
+    for (int64_t row = rows.begin; row < rows.end && !bins.empty(); row++) {
+        prefetch(row, bins);
+        float& level = total[row - rows.begin] = kernels::energy(cells(row) + bins.begin, bins.size());
+        for (int64_t bin = near_dc.begin; bin < near_dc.end; bin++)
+            level += std::norm(dc_cell(row, bin, d_offset));
     }
     return total;
 }
@@ -138,14 +165,18 @@ channel spectrogram::extract(range rows, range bins, int size, const series* gai
     auto& transform = d_ffts[size];
     gr_complex* input = transform.get_inbuf();
     std::fill_n(input, size, 0);
+    samples values(bins.size());
     for (int64_t index = rows.begin; index < rows.end; index++) {
-        const gr_complex* values = row(index);
+        read(index, bins, d_offset, values.data());
+        if (gains)
+            volk_32fc_32f_multiply_32fc(values.data(), values.data(), gains->data() + bins.begin, values.size());
         for (int64_t bin = bins.begin; bin < bins.end; bin++) // reversed, which makes the transform an inverse
-            input[(result.centre_bin - bin) & (size - 1)] = cell(values, bin) * (gains ? (*gains)[bin] : 1.f);
+            input[(result.centre_bin - bin) & (size - 1)] = values[bin - bins.begin];
         transform.execute();
         gr_complex* out = &result.values[(index - rows.begin) * size / 2];
+        const gr_complex* piece = transform.get_outbuf();
         for (int i = 0; i < size; i++)
-            out[i] += transform.get_outbuf()[i] * taper[i];
+            out[i] += piece[i] * taper[i];
     }
     result.values.erase(result.values.begin(), result.values.begin() + size / 2);
     result.values.resize((rows.size() - 1) * size / 2);

@@ -1,7 +1,10 @@
 // The recent past of the stream as half-overlapped FFTs, from which any band can be turned back into samples.
 #pragma once
 
+#include "pages.h"
 #include "transforms.h"
+
+#include <array>
 
 namespace gr::amr {
 
@@ -17,6 +20,7 @@ struct channel {
 class spectrogram
 {
 public:
+    //! `bins` and `capacity`, the rows that are kept, are powers of two.
     spectrogram(transforms& ffts, int bins, int capacity);
 
     int bins() const { return d_bins; }
@@ -26,10 +30,9 @@ public:
     int capacity() const { return d_capacity; }
     int64_t sample_count() const { return d_samples; }
     transforms& ffts() const { return d_ffts; }
-    const gr_complex* row(int64_t index) const { return &d_ring[index % d_capacity * d_bins]; }
 
-    //! Takes samples until a row is complete, and returns how many it took.
-    size_t push(const gr_complex* values, size_t count);
+    //! Takes samples until there are `end_row` rows, and returns how many it took.
+    size_t push(const gr_complex* values, size_t count, int64_t end_row);
 
     //! Adds the rows that hold the last samples, padded with zeros.
     void finish();
@@ -40,11 +43,11 @@ public:
     void clear_offset() { d_offset = 0; }
     gr_complex offset() const { return d_offset; }
 
-    //! Writes the power of `bins` in one row.
-    void power(int64_t row, range bins, float* out) const;
+    //! Writes `bins` of one row, less the DC offset `offset`.
+    void read(int64_t row, range bins, gr_complex offset, gr_complex* out) const;
 
-    //! The mean power in each of `bins` over `rows`.
-    series spectrum(range rows, range bins) const;
+    //! kernels::add_power of one row.
+    void add_power(int64_t row, float* power, float* total, int parts, float* sums) const;
 
     //! The total power of `bins` in each of `rows`.
     series envelope(range rows, range bins) const;
@@ -56,14 +59,19 @@ public:
     int channel_size(range bins) const { return std::min(2 * d_bins, power_of_two_from(1.3 * bins.size() + 6)); }
 
 private:
-    void add_row(const gr_complex* values);
-    gr_complex cell(const gr_complex* row, int64_t bin) const;
+    void add_row(const gr_complex* older, const gr_complex* newer);
+    packed* cells(int64_t row) const { return &d_ring[(row & (d_capacity - 1)) * (d_bins + ROW_PADDING)]; }
+    void prefetch(int64_t row, range bins) const;
+    range dc_bins() const { return { hop() - 1, hop() + 2 }; }
+    gr_complex dc_cell(int64_t row, int64_t bin, gr_complex offset) const;
 
     transforms& d_ffts;
     const int d_bins, d_capacity;
     const float d_dc_gain; // bin bins / 2 of a constant 1; its neighbours read minus half of it
-    std::unique_ptr<gr_complex[], decltype(&std::free)> d_ring; // calloc: pages cost nothing until they are used
-    samples d_pending;
+    pages<packed> d_ring;
+    // The bins around DC are zero in the ring and exact here, since taking a large offset away leaves the rounding.
+    std::vector<std::array<gr_complex, 3>> d_dc_cells;
+    samples d_older, d_pending; // the last whole hop, and what has come of the next
     int64_t d_rows = 0, d_samples = 0;
     gr_complex d_offset = 0;
 };

@@ -7,15 +7,15 @@ constexpr float MEMORY = 0.8; // from one window to the next
 
 } // namespace
 
-track::track(const box& found, int bins)
-    : rows(found.rows), unframed(found.rows), extent(found.bins), spectrum(bins), ripple(found.ripple),
+track::track(const box& found)
+    : rows(found.rows), unframed(found.rows), extent(found.bins), spectrum(found.excess), ripple(found.ripple),
       d_recent_rows(found.rows.size())
 {
-    for (int64_t i = 0; i < extent.size(); i++)
-        spectrum[extent.begin + i] = found.excess[i] * rows.size();
-    energy = sum(spectrum, extent);
+    for (float& value : spectrum)
+        value *= rows.size();
+    energy = energy_in(extent);
     power = energy / d_recent_rows;
-    band = occupied(spectrum, extent);
+    band = occupied(spectrum, whole(spectrum)).shifted(extent.begin);
 }
 
 void track::absorb(const track& other)
@@ -27,19 +27,21 @@ void track::absorb(const track& other)
         rows = rows | other.rows;
         unframed = unframed | other.unframed;
     }
+    spectrum.insert(spectrum.begin(), std::max<int64_t>(0, extent.begin - other.extent.begin), 0.f);
     extent = extent | other.extent;
+    spectrum.resize(extent.size());
     for (int64_t bin = other.extent.begin; bin < other.extent.end; bin++)
-        spectrum[bin] += other.spectrum[bin];
+        spectrum[bin - extent.begin] += other.spectrum[bin - other.extent.begin];
     energy += other.energy;
-    power = sum(spectrum, extent) / d_recent_rows;
-    band = occupied(spectrum, extent);
+    power = energy_in(extent) / d_recent_rows;
+    band = occupied(spectrum, whole(spectrum)).shifted(extent.begin);
     ripple = std::max(ripple, other.ripple);
 }
 
 void track::fade()
 {
-    for (int64_t bin = extent.begin; bin < extent.end; bin++)
-        spectrum[bin] *= MEMORY;
+    for (float& value : spectrum)
+        value *= MEMORY;
     d_recent_rows *= MEMORY;
 }
 

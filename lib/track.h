@@ -11,7 +11,7 @@ namespace gr::amr {
 constexpr double LINE_WIDTH = 4.5;
 
 struct track {
-    track(const box& found, int bins);
+    explicit track(const box& found);
 
     //! Takes in another sighting, or another part, of the same signal.
     void absorb(const track& other);
@@ -22,12 +22,14 @@ struct track {
     bool is_plateau() const { return ripple > 0; }
 
     //! A plateau with no noise beside it, which may well be noise itself.
-    bool fills_band() const { return is_plateau() && extent.size() == int64_t(spectrum.size()); }
+    bool fills(range all_bins) const { return is_plateau() && extent.size() == all_bins.size(); }
+
+    double energy_in(range bins) const { return sum(spectrum, bins.shifted(-extent.begin)); }
 
     range rows;              //!< from first to latest sighting
     range unframed;          //!< the rows since frames were last cut
     range extent;            //!< the bins of all sightings, skirts included
-    series spectrum;         //!< recent energy above the noise in every bin
+    series spectrum;         //!< recent energy above the noise in each bin of `extent`
     occupancy band;          //!< of `spectrum`
     double energy = 0;       //!< power summed over bins and rows
     double power = 0;        //!< summed over bins, in recent rows that held the signal

@@ -3,8 +3,6 @@
 #include "parts.h"
 #include "products.h"
 
-#include <set>
-
 namespace gr::amr {
 namespace {
 
@@ -22,12 +20,13 @@ constexpr size_t MOST_LINES = 24;
 constexpr size_t MOST_SOURCES = 8; // only the strongest signals are suspected of making far products
 
 bool gone(const track* signal) { return signal->rows.empty(); }
+bool is_settled(const track& signal) { return signal.sightings > SETTLED_SIGHTINGS; }
 
 //! Only a signal that has not been reported can still turn out to be part of another.
 bool in_question(const track& a, const track& b)
 {
     return !gone(&a) && !gone(&b) && !(a.reported && b.reported) &&
-           std::min(a.sightings, b.sightings) <= SETTLED_SIGHTINGS;
+           !(is_settled(a) && is_settled(b));
 }
 
 } // namespace
@@ -96,39 +95,53 @@ bool tracker::lies_under(const track& weak, const track& main) const
 
 void tracker::update(const std::vector<box>& boxes)
 {
-    std::vector<track> sightings;
-    for (const box& found : boxes)
-        sightings.emplace_back(found, d_past.bins());
+    std::vector<track> sightings(boxes.begin(), boxes.end());
     std::stable_sort(sightings.begin(), sightings.end(),
                      [](const track& a, const track& b) { return a.energy > b.energy; });
 
-    std::set<const track*> seen;
+    std::vector<std::pair<range, track*>> bands; // side by side, since each sighting is held against them all
+    for (track& signal : d_tracks)
+        bands.emplace_back(signal.band.bins(), &signal);
+    std::unordered_set<const track*> seen;
     for (track& sighting : sightings) {
-        track* best = nullptr;
+        const range bins = sighting.band.bins();
+        std::pair<range, track*>* best = nullptr;
         double best_likeness = 0;
-        for (track& signal : d_tracks) {
-            if (const double found = likeness(signal, sighting); found > best_likeness)
-                best = &signal, best_likeness = found;
+        for (auto& band : bands) {
+            if (band.first.gap(bins) > 0)
+                continue;
+            if (const double found = likeness(*band.second, sighting); found > best_likeness)
+                best = &band, best_likeness = found;
         }
         if (!best) {
-            seen.insert(&d_tracks.emplace_back(std::move(sighting)));
+            seen.insert(bands.emplace_back(bins, &d_tracks.emplace_back(std::move(sighting))).second);
             continue;
         }
-        if (seen.insert(best).second)
-            best->fade(), best->sightings++;
-        best->absorb(sighting);
-        if (best->is_product && best->sightings > PRODUCT_SIGHTINGS) // its source may have gone: judge it afresh
-            *best = std::move(sighting);
+        track& signal = *best->second;
+        if (seen.insert(&signal).second)
+            signal.fade(), signal.sightings++;
+        signal.absorb(sighting);
+        if (signal.is_product && signal.sightings > PRODUCT_SIGHTINGS) // its source may have gone: judge it afresh
+            signal = std::move(sighting);
+        best->first = signal.band.bins();
     }
+    join(seen);
+}
 
+void tracker::join(const std::unordered_set<const track*>& seen)
+{
     std::vector<track*> active;
     for (track& signal : d_tracks) {
         if (seen.count(&signal) || !signal.reported)
             active.push_back(&signal);
     }
     std::stable_sort(active.begin(), active.end(), [](track* a, track* b) { return a->energy > b->energy; });
+    std::deque<track*> unsettled; // of those weaker than `main`; a settled signal is compared with no others
+    std::copy_if(active.begin(), active.end(), std::back_inserter(unsettled), [](track* signal) { return !is_settled(*signal); });
     for (size_t rank = 0; rank < active.size(); rank++) {
         track& main = *active[rank];
+        if (!unsettled.empty() && unsettled.front() == &main)
+            unsettled.pop_front();
         if (gone(&main) || main.is_product)
             continue;
         // Each part that joins brings others within reach.
@@ -136,12 +149,17 @@ void tracker::update(const std::vector<box>& boxes)
         for (int round = 0; round < MOST_ROUNDS && main.energy > 1.02 * energy; round++) {
             energy = main.energy;
             const auto distance = [&](const track* other) { return std::abs(other->band.centre - main.band.centre); };
+            const double longest_pause = patience(main);
+            const auto is_suspect = [&](track* other) {
+                return (rank < MOST_SOURCES || distance(other) < 50 * main.band.width()) && !other->is_product &&
+                       other->rows.gap(main.rows) <= longest_pause && in_question(main, *other) &&
+                       (seen.count(other) || seen.count(&main));
+            };
             std::vector<track*> others;
-            std::copy_if(active.begin() + rank + 1, active.end(), std::back_inserter(others), [&](track* other) {
-                return !other->is_product && in_question(main, *other) &&
-                       other->rows.gap(main.rows) <= patience(main) && (seen.count(other) || seen.count(&main)) &&
-                       (rank < MOST_SOURCES || distance(other) < 50 * main.band.width());
-            });
+            if (is_settled(main))
+                std::copy_if(unsettled.begin(), unsettled.end(), std::back_inserter(others), is_suspect);
+            else
+                std::copy_if(active.begin() + rank + 1, active.end(), std::back_inserter(others), is_suspect);
             std::stable_sort(others.begin(), others.end(),
                              [&](track* a, track* b) { return distance(a) < distance(b); });
             join_parts(main, others);
@@ -213,7 +231,7 @@ void tracker::join_products(track& main, const std::vector<track*>& others)
     // Judge all sidebands before joining any, since each one moves the band's centre.
     std::vector<track*> sidebands;
     for (track* other : others) {
-        if (!in_question(main, *other) || other->reported || main.fills_band())
+        if (!in_question(main, *other) || other->reported || main.fills(d_past.all_bins()))
             continue;
         const bool harmonic = is_harmonic(d_view, *other, main);
         const bool sideband = (!harmonic || other->power * 50 > main.power) && is_sideband(d_view, *other, main);

@@ -4,6 +4,7 @@
 #include "comparison.h"
 
 #include <list>
+#include <unordered_set>
 
 namespace gr::amr {
 
@@ -23,6 +24,7 @@ public:
 private:
     double likeness(const track& signal, const track& sighting) const;
     bool lies_under(const track& weak, const track& main) const;
+    void join(const std::unordered_set<const track*>& seen);
     void join_parts(track& main, const std::vector<track*>& others);
     void join_lines(track& main, const std::vector<track*>& others);
     void join_products(track& main, const std::vector<track*>& others);

@@ -1,0 +1,158 @@
+#include "kernels.h"
+
+#include "vectorised.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+namespace gr::amr::kernels {
+namespace {
+
+constexpr uint32_t UPPER_HALF = 0xffff0000, HALF_STEP = 0x8000;
+
+template <class To, class From>
+inline To bits_as(From value)
+{
+    To result;
+    std::memcpy(&result, &value, sizeof result);
+    return result;
+}
+
+inline float real_of(packed value) { return bits_as<float>(value << 16); }
+inline float imag_of(packed value) { return bits_as<float>(value & UPPER_HALF); }
+inline float power_of(packed value) { return real_of(value) * real_of(value) + imag_of(value) * imag_of(value); }
+
+} // namespace
+
+VECTORISED void pack(const gr_complex* values, int count, packed* __restrict out)
+{
+    const float* parts = reinterpret_cast<const float*>(values);
+    for (int i = 0; i < count; i++) {
+        out[i] = (bits_as<uint32_t>(parts[2 * i]) + HALF_STEP) >> 16 |
+                 ((bits_as<uint32_t>(parts[2 * i + 1]) + HALF_STEP) & UPPER_HALF);
+    }
+}
+
+VECTORISED void unpack(const packed* values, int count, gr_complex* out)
+{
+    float* __restrict parts = reinterpret_cast<float*>(out);
+    for (int i = 0; i < count; i++)
+        parts[2 * i] = real_of(values[i]), parts[2 * i + 1] = imag_of(values[i]);
+}
+
+VECTORISED float energy(const packed* values, int count)
+{
+    float total = 0;
+    for (int i = 0; i < count; i++)
+        total += power_of(values[i]);
+    return total;
+}
+
+VECTORISED void add_power(const packed* values, int count, float* __restrict power, float* __restrict total, int parts,
+                          float* sums)
+{
+    const int size = count / parts;
+    for (int part = 0; part < parts; part++, values += size, power += size, total += size) {
+        float sum = 0;
+        for (int i = 0; i < size; i++) {
+            const float level = power_of(values[i]);
+            power[i] = level, total[i] += level, sum += level;
+        }
+        sums[part] = sum;
+    }
+}
+
+VECTORISED void add_rows(plane values, float* __restrict total)
+{
+    for (int64_t row = 0; row < values.rows; row++, values.first += values.stride) {
+        for (int64_t i = 0; i < values.columns; i++)
+            total[i] += values.first[i];
+    }
+}
+
+VECTORISED void weigh_rows(plane values, const float* weights, float* __restrict out)
+{
+    for (int64_t row = 0; row < values.rows; row++, values.first += values.stride) {
+        float total = 0;
+        for (int64_t i = 0; i < values.columns; i++)
+            total += values.first[i] * weights[i];
+        out[row] = total;
+    }
+}
+
+VECTORISED void scale_rows(plane values, const float* weights, float* __restrict out, float* __restrict total)
+{
+    std::fill_n(total, values.columns, 0.f);
+    for (int64_t row = 0; row < values.rows; row++, values.first += values.stride, out += values.columns) {
+        for (int64_t i = 0; i < values.columns; i++)
+            total[i] += out[i] = values.first[i] * weights[i];
+    }
+}
+
+VECTORISED bool any_pool_exceeds(const float* values, int count, const float* limits, int levels, float* scratch)
+{
+    for (int level = 0; level < levels; level++) {
+        const float limit = limits[level];
+        float* __restrict pairs = scratch;
+        float highest = 0;
+        count /= 2;
+        for (int i = 0; i < count; i++) {
+            const float even = values[2 * i], odd = values[2 * i + 1];
+            pairs[i] = even + odd;
+            highest = std::max(highest, std::max(even, odd));
+        }
+        if (highest > limit)
+            return true;
+        values = scratch, scratch += count;
+    }
+    return false;
+}
+
+VECTORISED void rank_columns(plane values, int rank, float* out)
+{
+    constexpr int LANES = 128;
+    std::vector<float> lowest((rank + 1) * LANES); // of each column so far, in order
+    for (int64_t first = 0; first < values.columns; first += LANES) {
+        const int count = std::min<int64_t>(LANES, values.columns - first);
+        float next[LANES] = {};
+        for (int64_t row = 0; row < values.rows; row++) {
+            std::copy_n(values.first + row * values.stride + first, count, next);
+            float* kept = lowest.data();
+            for (int place = 0; place < std::min<int64_t>(row, rank + 1); place++, kept += LANES) {
+                for (int i = 0; i < LANES; i++) {
+                    const float low = std::min(kept[i], next[i]), high = std::max(kept[i], next[i]);
+                    kept[i] = low, next[i] = high;
+                }
+            }
+            if (row <= rank)
+                std::copy_n(next, LANES, kept);
+        }
+        std::copy_n(&lowest[rank * LANES], count, out + first);
+    }
+}
+
+VECTORISED double sum(const float* values, int64_t count)
+{
+    double total = 0;
+    for (int64_t i = 0; i < count; i++)
+        total += values[i];
+    return total;
+}
+
+VECTORISED void interpolate(const gr_complex* values, const float* taps, int length, const int* starts,
+                            const int* phases, int count, gr_complex* out)
+{
+    using lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
+    for (int i = 0; i < count; i++) {
+        const lanes* inputs = reinterpret_cast<const lanes*>(values + starts[i]);
+        const lanes* weights = reinterpret_cast<const lanes*>(taps + 2 * phases[i] * length);
+        lanes total = {};
+        for (int step = 0; step < length / 4; step += 2)
+            total += inputs[step] * weights[step] + inputs[step + 1] * weights[step + 1];
+        out[i] = { total[0] + total[2] + total[4] + total[6], total[1] + total[3] + total[5] + total[7] };
+    }
+}
+
+} // namespace gr::amr::kernels

@@ -1,0 +1,95 @@
+"""Wide bands with known signals, made a channel at a time so that hundreds of signals take seconds.
+
+Times are in samples and frequencies in cycles a sample, as in `Emission`. A scene can be played in a loop.
+"""
+
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from scipy import fft
+
+from ..training.field.draws import Rng, log_uniform, white_noise
+from ..training.field.scenes import Emission, transmit
+
+SNR_DB = 20
+CHANNEL_WIDTHS = 3  # of its bandwidth, that each signal is made in
+LEVEL = 0.01  # of the noise, relative to full scale
+EDGE = 0.46  # of the sample rate; signals stay within it
+TEN_SIGNALS = [  # label, Hz
+    ("4FSK", 12.5e3),
+    ("FM", 200e3),
+    ("2FSK", 25e3),
+    ("OFDM", 1e6),
+    ("AM", 16e3),
+    ("QPSK", 500e3),
+    ("MSK", 50e3),
+    ("16QAM", 300e3),
+    ("BPSK", 100e3),
+    ("8PSK", 150e3),
+]
+NARROW_SIGNALS = [("4FSK", 12.5e3), ("QPSK", 20e3), ("FM", 16e3), ("BPSK", 12.5e3), ("MSK", 20e3)]
+BURST_LABELS = ["2FSK", "QPSK", "MSK", "BPSK"]
+
+
+def _places(rng: Rng, count: int) -> np.ndarray:
+    """Evenly spread, with none at DC."""
+    slots = count + count % 2
+    return ((np.arange(count) + 0.5 + rng.uniform(-0.1, 0.1, count)) / slots * 2 - 1) * EDGE
+
+
+def steady(rng: Rng, kinds: Sequence[tuple[str, float]], count: int, sample_rate: float, length: int) -> list[Emission]:
+    """`count` signals that never stop, taking turns at the labels and bandwidths of `kinds`."""
+    return [
+        Emission(label, place, bandwidth / sample_rate, SNR_DB, 0, length)
+        for place, (label, bandwidth) in zip(_places(rng, count), cycle(kinds))
+    ]
+
+
+def bursts(
+    rng: Rng,
+    count: int,
+    channels: int,
+    bandwidths: tuple[float, float],
+    durations: tuple[float, float],
+    length: int,
+) -> list[Emission]:
+    """`count` bursts, each in a slot of its own on one of `channels`, and in the first half of that slot."""
+    places, slot = _places(rng, channels), length * channels // count
+    return [
+        Emission(
+            BURST_LABELS[rng.integers(len(BURST_LABELS))],
+            places[index % channels],
+            log_uniform(rng, *bandwidths),
+            SNR_DB,
+            int((index // channels + rng.uniform(0.02, 0.4)) * slot),
+            int(log_uniform(rng, *durations)),
+        )
+        for index in range(count)
+    ]
+
+
+def render(rng: Rng, emissions: Sequence[Emission], length: int) -> np.ndarray:
+    """`emissions` over white noise."""
+    air = white_noise(rng, length)
+    spectra: dict[tuple[int, int], np.ndarray] = {}  # signals that share their times share an inverse transform
+    for emission in emissions:
+        size = fft.next_fast_len(emission.length)
+        narrow = 2 * fft.next_fast_len(round(CHANNEL_WIDTHS * emission.bandwidth * size / 2))
+        share = narrow / size
+        baseband = Emission(emission.label, 0, emission.bandwidth / share, emission.snr_db, length=narrow + 256)
+        channel = fft.fft(transmit(rng, baseband, impaired=False)[: round(emission.length * share)], narrow)
+        spectrum = spectra.setdefault((emission.start, size), np.zeros(size, np.complex64))
+        bins = round(emission.frequency * size) + np.arange(narrow) - narrow // 2
+        spectrum[bins % size] += fft.fftshift(channel) / np.sqrt(share)
+    for (start, size), spectrum in spectra.items():
+        air[start : start + size] += fft.ifft(spectrum, overwrite_x=True)[: length - start]
+    return air * np.float32(LEVEL)
+
+
+def write_loop(path: Path, samples: np.ndarray, repeats: int) -> Path:
+    with path.open("wb") as file:
+        for _ in range(repeats):
+            samples.tofile(file)
+    return path
