@@ -15,6 +15,7 @@ add_library(
     products.cc
     radio_tags.cc
     resampler.cc
+    row_transform.cc
     screen.cc
     series.cc
     sidebands.cc

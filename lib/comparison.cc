@@ -67,22 +67,13 @@ double comparison::coherence(const track& weak, const track& main, int order) co
     rows.end = std::min(rows.end, rows.begin + std::max(8, TESTED_SAMPLES / 2 / size));
     if (rows.size() < 2)
         return 0;
-    const channel product = past.extract(rows, bins_of(weak), size), source = past.extract(rows, bins_of(main), size);
+    channel product = past.extract(rows, bins_of(weak), size);
+    const channel source = past.extract(rows, bins_of(main), size);
     const int64_t shift = product.centre_bin - past.hop() - order * (source.centre_bin - past.hop());
-    const gr_complex turn = std::polar(1.f, float(2 * M_PI) * (shift % size) / size);
-    gr_complex total = 0, mixer = 1;
-    double scale = 1e-30;
-    for (size_t i = 0; i < product.values.size(); i++, mixer *= turn) {
-        const float amplitude = std::sqrt(std::norm(source.values[i])) + 1e-18f;
-        const gr_complex undo = (order > 0 ? std::conj(source.values[i]) : source.values[i]) / amplitude;
-        gr_complex value = product.values[i] * mixer * amplitude;
-        for (int times = 0; times < std::abs(order); times++)
-            value *= undo;
-        total += value;
-        scale += std::sqrt(std::norm(product.values[i])) * amplitude;
-    }
+    mix(product.values, double(shift % size) / size);
+    const float agreement = kernels::agreement(product.values.data(), source.values.data(), source.values.size(), order);
     const double chance = 3.5 / std::sqrt(rows.size() * bins_of(weak).size() / 2.0);
-    return std::abs(total) / scale - chance;
+    return agreement - chance;
 }
 
 range comparison::twin_of(const track& weak, const track& main) const

@@ -79,7 +79,7 @@ private:
         d_next_row = end_row;
         d_past.update_offset(range{ end_row - WINDOW_ROWS, end_row } & range{ 1, end_row });
         if (d_past.offset() != 0.f && d_windows++ % CARRIER_TEST_WINDOWS == 0)
-            d_carrier_at_dc = sidebands(d_past, rows, d_past.hop(), d_past.bins() / 4).reach() > 0;
+            d_carrier_at_dc = sidebands(d_past, rows, d_past.hop(), { 0, d_past.bins() / 4 }).reach() > 0;
         if (d_carrier_at_dc)
             d_past.clear_offset();
 

@@ -3,8 +3,6 @@
 #include "passband.h"
 #include "resampler.h"
 
-#include <gnuradio/blocks/rotator.h>
-
 #include <utility>
 
 namespace gr::amr {
@@ -144,9 +142,7 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
 
 void framer::add_frames(track& signal, channel& band, const measurement& found)
 {
-    blocks::rotator mixer;
-    mixer.set_phase_incr(std::polar(1.f, float(-2 * M_PI * found.centre)));
-    mixer.rotateN(band.values.data(), band.values.data(), band.values.size());
+    mix(band.values, -found.centre);
     const double step = 1 / (OVERSAMPLING * found.width), span = d_settings.frame_length * step;
     const resampler source(band.values, step);
     const series power = power_of(band.values);

@@ -20,19 +20,23 @@ inline To bits_as(From value)
     return result;
 }
 
+inline packed rounded(const gr_complex* value)
+{
+    const float* parts = reinterpret_cast<const float*>(value);
+    return (bits_as<uint32_t>(parts[0]) + HALF_STEP) >> 16 | ((bits_as<uint32_t>(parts[1]) + HALF_STEP) & UPPER_HALF);
+}
+
 inline float real_of(packed value) { return bits_as<float>(value << 16); }
 inline float imag_of(packed value) { return bits_as<float>(value & UPPER_HALF); }
 inline float power_of(packed value) { return real_of(value) * real_of(value) + imag_of(value) * imag_of(value); }
 
 } // namespace
 
-VECTORISED void pack(const gr_complex* values, int count, packed* __restrict out)
+VECTORISED void pack(const gr_complex* a, const gr_complex* b, const gr_complex* c, const gr_complex* d, int count,
+                     packed* __restrict out)
 {
-    const float* parts = reinterpret_cast<const float*>(values);
-    for (int i = 0; i < count; i++) {
-        out[i] = (bits_as<uint32_t>(parts[2 * i]) + HALF_STEP) >> 16 |
-                 ((bits_as<uint32_t>(parts[2 * i + 1]) + HALF_STEP) & UPPER_HALF);
-    }
+    for (int i = 0; i < count; i++)
+        out[4 * i] = rounded(a + i), out[4 * i + 1] = rounded(b + i), out[4 * i + 2] = rounded(c + i), out[4 * i + 3] = rounded(d + i);
 }
 
 VECTORISED void unpack(const packed* values, int count, gr_complex* out)
@@ -131,6 +135,42 @@ VECTORISED void rank_columns(plane values, int rank, float* out)
         }
         std::copy_n(&lowest[rank * LANES], count, out + first);
     }
+}
+
+VECTORISED float agreement(const gr_complex* values, const gr_complex* source, int count, int order)
+{
+    constexpr int BLOCK = 256;
+    float real[BLOCK], imag[BLOCK], undo_real[BLOCK], undo_imag[BLOCK];
+    float total_real = 0, total_imag = 0, scale = 1e-30f;
+    for (int first = 0; first < count; first += BLOCK) {
+        const int size = std::min(BLOCK, count - first);
+        const float* own = reinterpret_cast<const float*>(values + first);
+        const float* other = reinterpret_cast<const float*>(source + first);
+        const float sign = order > 0 ? -1 : 1;
+        for (int i = 0; i < size; i++) {
+            const float amplitude = std::sqrt(other[2 * i] * other[2 * i] + other[2 * i + 1] * other[2 * i + 1]) + 1e-18f;
+            undo_real[i] = other[2 * i] / amplitude, undo_imag[i] = sign * other[2 * i + 1] / amplitude;
+            real[i] = own[2 * i] * amplitude, imag[i] = own[2 * i + 1] * amplitude;
+            scale += std::sqrt(own[2 * i] * own[2 * i] + own[2 * i + 1] * own[2 * i + 1]) * amplitude;
+        }
+        for (int times = 0; times < std::abs(order); times++) {
+            for (int i = 0; i < size; i++) {
+                const float turned = real[i] * undo_real[i] - imag[i] * undo_imag[i];
+                imag[i] = real[i] * undo_imag[i] + imag[i] * undo_real[i], real[i] = turned;
+            }
+        }
+        for (int i = 0; i < size; i++)
+            total_real += real[i], total_imag += imag[i];
+    }
+    return std::hypot(total_real, total_imag) / scale;
+}
+
+VECTORISED void multiply(const gr_complex* values, const float* weights, int count, gr_complex* out)
+{
+    const float* parts = reinterpret_cast<const float*>(values);
+    float* products = reinterpret_cast<float*>(out);
+    for (int i = 0; i < count; i++)
+        products[2 * i] = parts[2 * i] * weights[i], products[2 * i + 1] = parts[2 * i + 1] * weights[i];
 }
 
 VECTORISED double sum(const float* values, int64_t count)

@@ -18,7 +18,8 @@ struct plane {
 
 namespace kernels {
 
-void pack(const gr_complex* values, int count, packed* out);
+//! Writes a[0], b[0], c[0], d[0], a[1] and so on, `count` from each.
+void pack(const gr_complex* a, const gr_complex* b, const gr_complex* c, const gr_complex* d, int count, packed* out);
 void unpack(const packed* values, int count, gr_complex* out);
 
 //! The sum of |value|².
@@ -41,6 +42,12 @@ bool any_pool_exceeds(const float* values, int count, const float* limits, int l
 
 //! Writes the value of each column that `rank` of its others lie below. Rows may overlap.
 void rank_columns(plane values, int rank, float* out);
+
+//! From 0 to 1: how far `values` have the phase of `source` times `order`, plus a constant. Loud samples count most.
+float agreement(const gr_complex* values, const gr_complex* source, int count, int order);
+
+//! Writes values[i] × weights[i].
+void multiply(const gr_complex* values, const float* weights, int count, gr_complex* out);
 
 double sum(const float* values, int64_t count);
 

@@ -60,7 +60,7 @@ passband choose_passband(const spectrogram& past, const track& signal, range row
     if (signal.band.width() > 2 * LINE_WIDTH)
         return { usual, 0 };
     const int reach =
-        sidebands(past, rows, signal.band.centre, std::min(carrier - room.begin, room.end - 1 - carrier)).reach();
+        sidebands(past, rows, signal.band.centre, { 0, std::min(carrier - room.begin, room.end - 1 - carrier) }).reach();
     return { usual.widened(reach * 5 / 4) & room, reach };
 }
 

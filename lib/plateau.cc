@@ -8,6 +8,7 @@ namespace {
 constexpr double ASSUMED_SNR = 10;      // of a signal that leaves no noise to measure
 constexpr double WIDEST_UNTESTED = 0.6; // of the band; receivers' passbands are wider
 constexpr float ROUGH_RIPPLE = 100;     // the teeth of a comb
+constexpr int SAMPLED_BINS = 256; // of the whole band, for a quantile
 constexpr int RETEST_WINDOWS = 16;
 constexpr int TESTED_SAMPLES = 1 << 16;
 constexpr double LINE_EVIDENCE = 28; // nats
@@ -88,7 +89,7 @@ bool is_modulated(transforms& ffts, samples values)
 float usual_rise(const series& level, const series& floor, range bins, double share)
 {
     series ratios;
-    for (int64_t bin = bins.begin; bin < bins.end; bin++)
+    for (int64_t bin = bins.begin; bin < bins.end; bin += floor.size() / SAMPLED_BINS)
         ratios.push_back(level[bin] / floor[bin]);
     return std::max(1.f, quantile(ratios, share));
 }

@@ -22,7 +22,7 @@ bool is_sideband(const comparison& view, const track& weak, const track& main)
         view.has_twin(weak, main, 2))
         return true;
     return view.has_twin(weak, main, 6) &&
-           sidebands(view.past, rows, main.band.centre, distances.end).lie_at(distances);
+           sidebands(view.past, rows, main.band.centre, distances).lie_at(distances);
 }
 
 bool is_outburst(const comparison& view, const track& weak, const track& main)

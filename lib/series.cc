@@ -1,5 +1,6 @@
 #include "series.h"
 
+#include <gnuradio/blocks/rotator.h>
 #include <volk/volk.h>
 
 #include <cfloat>
@@ -47,11 +48,24 @@ series smoothed(const series& values, int width)
     for (size_t i = 0; i < values.size(); i++)
         total[i + 1] = total[i] + values[i];
     series result(values.size());
-    for (int64_t i = 0; i < int64_t(values.size()); i++) {
-        const range part = range{ i - width / 2, i - width / 2 + width } & whole(values);
-        result[i] = (total[part.end] - total[part.begin]) / part.size();
+    const int64_t count = values.size(), before = width / 2;
+    const range inner{ std::min(before, count), std::max(std::min(before, count), count + before - width) };
+    for (int64_t i = inner.begin; i < inner.end; i++)
+        result[i] = (total[i - before + width] - total[i - before]) * (1.0 / width);
+    for (range end : { range{ 0, inner.begin }, range{ inner.end, count } }) {
+        for (int64_t i = end.begin; i < end.end; i++) {
+            const range part = range{ i - before, i - before + width } & whole(values);
+            result[i] = (total[part.end] - total[part.begin]) / part.size();
+        }
     }
     return result;
+}
+
+void mix(samples& values, double frequency)
+{
+    blocks::rotator mixer;
+    mixer.set_phase_incr(std::polar(1.f, float(2 * M_PI * frequency)));
+    mixer.rotateN(values.data(), values.data(), values.size());
 }
 
 series power_of(const samples& values)

@@ -78,6 +78,9 @@ float quantile(series values, double share);
 //! The mean of `width` values around each, fewer at the ends.
 series smoothed(const series& values, int width);
 
+//! Shifts `values` up by `frequency` cycles a sample.
+void mix(samples& values, double frequency);
+
 //! |x|² of each sample.
 series power_of(const samples& values);
 

@@ -1,5 +1,7 @@
 #include "sidebands.h"
 
+#include "vectorised.h"
+
 namespace gr::amr {
 namespace {
 
@@ -7,37 +9,51 @@ constexpr int NEAREST = 3; // bins; nearer ones hold the carrier's own leakage
 constexpr int MOST_ROWS = 256;
 constexpr double CLICK = 3;
 constexpr double FAINTEST = 2e-3;   // of the carrier's power
-constexpr double CORRELATION = 2.2; // between the cells of a half-overlapped Hann spectrogram
+constexpr float CORRELATION = 2.2; // between the cells of a half-overlapped Hann spectrogram
+constexpr int FARTHEST = 512;  // bins from the first distance that is looked at
+constexpr int CLICK_BINS = 64; // at least, that a click is judged by
+
+//! Adds upper[i] × lower[i] × reference to the sums.
+VECTORISED void add_pairs(const float* upper, const float* lower, gr_complex reference, int count,
+                          float* __restrict locked, float* __restrict skew, float* __restrict variance)
+{
+    for (int i = 0; i < count; i++) {
+        const gr_complex pair =
+            gr_complex(upper[2 * i], upper[2 * i + 1]) * gr_complex(lower[2 * i], lower[2 * i + 1]) * reference;
+        locked[i] += pair.real(), skew[i] += pair.imag();
+        variance[i] += CORRELATION * pair.imag() * pair.imag();
+    }
+}
 
 } // namespace
 
-sidebands::sidebands(const spectrogram& past, range rows, double carrier, int64_t reach)
+sidebands::sidebands(const spectrogram& past, range rows, double carrier, range distances)
 {
-    const int64_t axis = std::lround(2 * carrier), centre = std::lround(carrier), upper = (axis + 1) / 2,
-                  lower = axis / 2;
-    reach = std::max<int64_t>(0, std::min({ reach, lower + 1, past.bins() - upper }));
-    d_locked.resize(reach), d_skew.resize(reach), d_variance.resize(reach);
+    const int64_t axis = std::lround(2 * carrier), upper = (axis + 1) / 2, lower = axis / 2;
+    const range centre = range{ 0, 1 }.shifted(std::lround(carrier)) & past.all_bins();
+    distances = distances & range{ NEAREST, std::min({ distances.begin + FARTHEST, lower + 1, past.bins() - upper }) };
     rows.end = std::min(rows.end, rows.begin + MOST_ROWS);
-    const double level =
-        sum(past.envelope(rows, range{ centre, centre + 1 } & past.all_bins()), { 0, rows.size() }) + 1e-30;
-    if (reach <= NEAREST || rows.empty())
+    if (distances.empty() || rows.empty())
         return;
-    const series beside = past.envelope(rows, { upper + NEAREST, upper + reach });
+    d_locked.resize(distances.end), d_skew.resize(distances.end), d_variance.resize(distances.end);
+    const double level = sum(past.envelope(rows, centre), { 0, rows.size() }) + 1e-30;
+    const range judged{ std::clamp<int64_t>(distances.end - CLICK_BINS, NEAREST, distances.begin), distances.end };
+    const series beside = past.envelope(rows, judged.shifted(upper));
     const float loudest = CLICK * quantile(beside, 0.8);
-    const range bins{ lower - reach + 1, upper + reach };
-    samples row(bins.size());
-    for (int64_t index = rows.begin; index < rows.end; index++) {
-        if (beside[index - rows.begin] > loudest) // a click has one phase in every bin
+    samples above(distances.size()), below(distances.size());
+    for (int64_t row = rows.begin; row < rows.end; row++) {
+        if (beside[row - rows.begin] > loudest) // a click has one phase in every bin
             continue;
-        past.read(index, bins, 0, row.data());
+        gr_complex phase;
+        past.read(row, centre, 0, &phase);
+        past.read(row, distances.shifted(upper), 0, above.data());
+        past.read(row, { lower - distances.end + 1, lower - distances.begin + 1 }, 0, below.data());
+        std::reverse(below.begin(), below.end());
+        phase = std::conj(phase) / std::sqrt(std::norm(phase) + 1e-36f);
         // Phases refer to a row's start, which turns odd bins over.
-        const gr_complex reference = std::polar(1.f, -2 * std::arg(row[centre - bins.begin])) * float((axis % 2 ? -1 : 1) / level);
-        for (int64_t distance = NEAREST; distance < reach; distance++) {
-            const gr_complex pair = row[upper + distance - bins.begin] * row[lower - distance - bins.begin] * reference;
-            d_locked[distance] += pair.real();
-            d_skew[distance] += pair.imag();
-            d_variance[distance] += CORRELATION * pair.imag() * pair.imag();
-        }
+        add_pairs(reinterpret_cast<const float*>(above.data()), reinterpret_cast<const float*>(below.data()),
+                  phase * phase * float((axis % 2 ? -1 : 1) / level), distances.size(), &d_locked[distances.begin],
+                  &d_skew[distances.begin], &d_variance[distances.begin]);
     }
 }
 

@@ -9,8 +9,8 @@ namespace gr::amr {
 class sidebands
 {
 public:
-    //! Looks up to `reach` bins from the carrier at fractional bin `carrier`.
-    sidebands(const spectrogram& past, range rows, double carrier, int64_t reach);
+    //! Looks `distances` bins from the carrier at fractional bin `carrier`.
+    sidebands(const spectrogram& past, range rows, double carrier, range distances);
 
     //! Whether there are sidebands at `distances` bins from the carrier.
     bool lie_at(range distances) const { return certainty(distances) > CERTAIN; }

@@ -1,11 +1,8 @@
 #include "spectrogram.h"
 
-#include <volk/volk.h>
-
 namespace gr::amr {
 namespace {
 
-constexpr float LARGEST_SAMPLE = 1e12f; // beyond this, sums of powers would overflow
 constexpr int PREFETCHED_ROWS = 8, PREFETCHED_BINS = 64, BINS_IN_CACHE_LINE = 16;
 
 gr_complex median_of(const samples& values)
@@ -19,7 +16,7 @@ gr_complex median_of(const samples& values)
 } // namespace
 
 spectrogram::spectrogram(transforms& ffts, int bins, int capacity)
-    : d_ffts(ffts), d_bins(bins), d_capacity(capacity), d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
+    : d_ffts(ffts), d_transform(bins), d_bins(bins), d_capacity(capacity), d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
       d_ring(allocate_pages<packed>(size_t(bins + ROW_PADDING) * capacity)), d_dc_cells(capacity)
 {
     reset();
@@ -66,22 +63,12 @@ void spectrogram::finish()
 
 void spectrogram::add_row(const gr_complex* older, const gr_complex* newer)
 {
-    auto& transform = d_ffts[d_bins];
-    gr_complex* input = transform.get_inbuf();
-    const float* window = d_ffts.window(d_bins).data();
-    volk_32fc_32f_multiply_32fc(input, older, window, hop());
-    volk_32fc_32f_multiply_32fc(input + hop(), newer, window + hop(), hop());
-    transform.execute();
-    const auto usable = [](gr_complex value) {
-        return std::abs(value.real()) + std::abs(value.imag()) < LARGEST_SAMPLE;
-    };
-    if (!usable(transform.get_outbuf()[0])) { // a NaN, infinite or huge sample reaches every bin
-        std::replace_if(input, input + d_bins, std::not_fn(usable), 0);
-        transform.execute();
+    d_transform.run(older, newer);
+    d_transform.pack(cells(d_rows));
+    for (int64_t bin = dc_bins().begin; bin < dc_bins().end; bin++) {
+        cells(d_rows)[bin] = 0;
+        d_dc_cells[d_rows % d_capacity][bin - dc_bins().begin] = d_transform[bin];
     }
-    kernels::pack(transform.get_outbuf(), d_bins, cells(d_rows));
-    std::fill_n(cells(d_rows) + dc_bins().begin, dc_bins().size(), 0);
-    std::copy_n(transform.get_outbuf() + dc_bins().begin, dc_bins().size(), d_dc_cells[d_rows % d_capacity].begin());
     d_rows++;
 }
 
@@ -169,7 +156,7 @@ channel spectrogram::extract(range rows, range bins, int size, const series* gai
     for (int64_t index = rows.begin; index < rows.end; index++) {
         read(index, bins, d_offset, values.data());
         if (gains)
-            volk_32fc_32f_multiply_32fc(values.data(), values.data(), gains->data() + bins.begin, values.size());
+            kernels::multiply(values.data(), gains->data() + bins.begin, values.size(), values.data());
         for (int64_t bin = bins.begin; bin < bins.end; bin++) // reversed, which makes the transform an inverse
             input[(result.centre_bin - bin) & (size - 1)] = values[bin - bins.begin];
         transform.execute();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pages.h"
+#include "row_transform.h"
 #include "transforms.h"
 
 #include <array>
@@ -66,6 +67,7 @@ private:
     gr_complex dc_cell(int64_t row, int64_t bin, gr_complex offset) const;
 
     transforms& d_ffts;
+    row_transform d_transform;
     const int d_bins, d_capacity;
     const float d_dc_gain; // bin bins / 2 of a constant 1; its neighbours read minus half of it
     pages<packed> d_ring;

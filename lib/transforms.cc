@@ -23,10 +23,10 @@ series transforms::spectrum(const samples& values, int size)
     std::fill_n(transform.get_inbuf(), size, 0);
     for (int step = 0; step <= steps; step++) {
         const gr_complex* first = values.data() + spare * step / std::max(steps, 1);
-        volk_32fc_32f_multiply_32fc(transform.get_inbuf(), first, window(size).data(), used);
+        kernels::multiply(first, window(size).data(), used, transform.get_inbuf());
         transform.execute();
         volk_32fc_magnitude_squared_32f(power.data(), transform.get_outbuf(), size);
-        volk_32f_x2_add_32f(total.data(), total.data(), power.data(), size);
+        kernels::add_rows({ power.data(), 0, 1, size }, total.data());
     }
     volk_32f_s32f_normalize(total.data(), steps + 1, size);
     return total;

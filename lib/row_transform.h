@@ -1,0 +1,36 @@
+// The Hann-windowed FFT of each row of the spectrogram.
+#pragma once
+
+#include "series.h"
+
+#include <gnuradio/fft/fft.h>
+
+#include <array>
+
+namespace gr::amr {
+
+/*!
+ * The window and the first radix-4 step are one pass, and four FFTs a quarter as long do the rest. These fit in the
+ * nearest cache, which saves a third of the time at 8,192 bins.
+ */
+class row_transform
+{
+public:
+    explicit row_transform(int bins);
+
+    //! Transforms two halves of a row. Samples that are NaN, infinite or huge count as zero.
+    void run(const gr_complex* older, const gr_complex* newer);
+
+    //! DC is bin bins / 2. White noise reads its power in every bin.
+    gr_complex operator[](int bin) { return d_quarters[bin % 4].get_outbuf()[(bin / 4 + d_size / 2) % d_size]; }
+    void pack(packed* bins);
+
+private:
+    void transform(const gr_complex* older, const gr_complex* newer);
+
+    const int d_size; // of a quarter
+    series d_cosines, d_sines; // over a quarter of a turn
+    std::array<fft::fft_complex_fwd, 4> d_quarters;
+};
+
+} // namespace gr::amr
