@@ -5,6 +5,8 @@
 
 #include <volk/volk.h>
 
+#include <utility>
+
 namespace gr::amr {
 namespace {
 
@@ -25,7 +27,7 @@ series box_finder::ratio_in(range rows, range bins) const
     return total;
 }
 
-std::vector<box> box_finder::find(const series& floor)
+std::vector<box> box_finder::find(const series& floor, bool with_last)
 {
     d_rows = d_image.rows(), d_floor = d_weights = floor;
     d_boxes.clear();
@@ -34,16 +36,24 @@ std::vector<box> box_finder::find(const series& floor)
         steady[bin] *= d_weights[bin] = 1 / floor[bin];
     const range all = d_image.all_bins();
     if (d_screen.is_suspect(steady, d_rows.size()))
-        search(steady, d_rows, all, all, 0);
-    if (const series rest = d_screen.look(d_image, d_weights); d_screen.is_suspect(rest, d_rows.size()))
-        search(rest, d_rows, all, all, 0);
+        search(steady, d_rows.size(), d_rows, all, all, 0);
+    const series rest = d_screen.look(d_image, d_weights);
+    if (d_screen.is_suspect(rest, d_rows.size()))
+        search(rest, d_rows.size(), d_rows, all, all, 0);
+    series both = std::exchange(d_last_rest, rest);
+    if (with_last && 2 * d_rows.size() == pace::FULL_WINDOW) {
+        for (size_t bin = 0; bin < both.size(); bin++)
+            both[bin] = (both[bin] + rest[bin]) / 2;
+        if (d_screen.is_suspect(both, pace::FULL_WINDOW))
+            search(both, pace::FULL_WINDOW, d_rows, all, all, 0);
+    }
     for (int length = shorter_slice(d_rows.size()); length; length = shorter_slice(length)) {
         for (int offset = 0; offset < d_rows.size(); offset += length) {
             const range slice = range{ offset, offset + length }.shifted(d_rows.begin) & d_rows;
             for (range bins : d_screen.suspects(length, offset)) {
                 // What was suspect may have been claimed since.
                 if (const series ratio = ratio_in(slice, bins); d_screen.is_suspect(ratio, slice.size()))
-                    search(ratio, slice, bins, bins, 0);
+                    search(ratio, slice.size(), slice, bins, bins, 0);
             }
         }
     }
@@ -72,9 +82,9 @@ std::vector<range> box_finder::times_of(range bins, range within) const
     return times;
 }
 
-void box_finder::search(const series& ratio, range rows, range bins, range seed, int depth)
+void box_finder::search(const series& ratio, int averaged, range rows, range bins, range seed, int depth)
 {
-    std::vector<range> bands = find_bands(ratio, rows.size());
+    std::vector<range> bands = find_bands(ratio, averaged);
     series excess = ratio;
     for (float& value : excess)
         value -= 1;
@@ -91,7 +101,7 @@ void box_finder::search(const series& ratio, range rows, range bins, range seed,
             if (settled || depth == DEEPEST_SEARCH)
                 claim(time, band);
             else // the band was measured over the wrong time
-                search(ratio_in(time, around), time, around, band, depth + 1);
+                search(ratio_in(time, around), time.size(), time, around, band, depth + 1);
         }
     }
 }

@@ -21,20 +21,21 @@ class box_finder
 public:
     explicit box_finder(power_image& image) : d_image(image) {}
 
-    //! Wipes what it finds from the image.
-    std::vector<box> find(const series& floor);
+    //! Wipes what it finds from the image. `with_last` also tries the last window and this one as one, for faint lines.
+    std::vector<box> find(const series& floor, bool with_last);
 
 private:
     //! The mean of power ÷ floor in each of `bins`.
     series ratio_in(range rows, range bins) const;
     std::vector<range> times_of(range bins, range within) const;
-    void search(const series& ratio, range rows, range bins, range seed, int depth);
+    void search(const series& ratio, int averaged, range rows, range bins, range seed, int depth);
     void claim(range rows, range bins);
 
     power_image& d_image;
     screen d_screen;
     range d_rows;
     series d_floor, d_weights; // and 1 ÷ floor
+    series d_last_rest;        // the mean ratio that the last window's first look left
     std::vector<box> d_boxes;
 };
 

@@ -71,7 +71,8 @@ double comparison::coherence(const track& weak, const track& main, int order) co
     const channel source = past.extract(rows, bins_of(main), size);
     const int64_t shift = product.centre_bin - past.hop() - order * (source.centre_bin - past.hop());
     mix(product.values, double(shift % size) / size);
-    const float agreement = kernels::agreement(product.values.data(), source.values.data(), source.values.size(), order);
+    const float agreement =
+        kernels::agreement(product.values.data(), source.values.data(), source.values.size(), order);
     const double chance = 3.5 / std::sqrt(rows.size() * bins_of(weak).size() / 2.0);
     return agreement - chance;
 }

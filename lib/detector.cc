@@ -11,11 +11,9 @@
 namespace gr::amr {
 namespace {
 
-constexpr int WINDOW_ROWS = 256; // searched at a time
-constexpr int FLOOR_ROWS = 32;   // averaged for each entry in the floor's history
-constexpr int CARRIER_TEST_WINDOWS = 8;
-constexpr int FEWEST_BINS = 1024, MOST_BINS = 8192;
-constexpr double WIDEST_BIN_HZ = 3200;
+constexpr int FLOOR_ROWS = 32;          // averaged for each entry in the floor's history
+constexpr int CARRIER_TEST_ROWS = 2048; // from one test to the next
+constexpr int YOUNG_ROWS = 1024;        // until then, every window improves the floor much
 constexpr int KEPT_CELLS = 1 << 23, FEWEST_KEPT_ROWS = 2048;
 constexpr double DYNAMIC_RANGE = 1e8; // below the strongest bin lie only the window's leakage and rounding
 constexpr float LOWEST_FLOOR = 1e-30f;
@@ -29,29 +27,24 @@ void require(bool holds, const char* name, double value, const char* rule)
     throw std::invalid_argument(message.str());
 }
 
-int bins_for(double sample_rate)
-{
-    return std::max(FEWEST_BINS, power_of_two_from(std::min<double>(MOST_BINS, sample_rate / WIDEST_BIN_HZ)));
-}
-
 //! Everything that is learnt from one uninterrupted run of samples.
 class stream
 {
 public:
-    stream(spectrogram& past, power_image& image, box_finder& finder, const detector_settings& settings, stream_place& place,
-           std::deque<frame>& frames)
-        : d_past(past), d_image(image), d_finder(finder), d_tracker(past, d_floor, d_noise, settings.sample_rate),
-          d_framer(past, d_noise, settings, place, frames)
+    stream(spectrogram& past, power_image& image, box_finder& finder, const detector_settings& settings,
+           stream_place& place, std::deque<frame>& frames)
+        : d_pace(settings.sample_rate), d_past(past), d_image(image), d_finder(finder),
+          d_tracker(past, d_floor, d_noise, d_pace), d_framer(past, d_noise, settings, place, frames)
     {
     }
 
     void push(const gr_complex* values, size_t count)
     {
         for (size_t taken = 0; taken < count;) {
-            const int64_t end_row = d_next_row + WINDOW_ROWS;
+            const int64_t end_row = d_next_row + d_pace.window;
             taken += d_past.push(values + taken, count - taken, end_row);
             if (d_past.rows().end == end_row)
-                search(end_row), serve(false);
+                search(end_row, false), serve(false);
         }
     }
 
@@ -60,7 +53,9 @@ public:
         const int64_t whole_rows = d_past.rows().end; // the padded rows would show the cut as a click
         d_past.finish();
         if (whole_rows > d_next_row)
-            search(whole_rows);
+            search(whole_rows, true);
+        else if (!pace::ends_full_window(whole_rows))
+            d_tracker.update({}, whole_rows, true);
         for (track& signal : d_tracker.tracks()) {
             if (signal.rows.end == whole_rows) {
                 signal.rows.end = d_past.rows().end;
@@ -72,14 +67,15 @@ public:
     }
 
 private:
-    void search(int64_t end_row)
+    void search(int64_t end_row, bool stream_ended)
     {
         const range rows{ d_next_row, end_row };
         const bool is_first = d_floor.empty();
         d_next_row = end_row;
-        d_past.update_offset(range{ end_row - WINDOW_ROWS, end_row } & range{ 1, end_row });
-        if (d_past.offset() != 0.f && d_windows++ % CARRIER_TEST_WINDOWS == 0)
-            d_carrier_at_dc = sidebands(d_past, rows, d_past.hop(), { 0, d_past.bins() / 4 }).reach() > 0;
+        const range recent{ std::max<int64_t>(1, end_row - pace::FULL_WINDOW), end_row };
+        d_past.update_offset(recent);
+        if (d_past.offset() != 0.f && d_windows++ % (CARRIER_TEST_ROWS / d_pace.window) == 0)
+            d_carrier_at_dc = sidebands(d_past, recent, d_past.hop(), { 0, d_past.bins() / 4 }).reach() > 0;
         if (d_carrier_at_dc)
             d_past.clear_offset();
 
@@ -91,12 +87,14 @@ private:
             for (size_t bin = 0; bin < part.size(); bin++)
                 loudest[bin] = std::max(loudest[bin], part[bin]);
         }
-        d_floor = d_history.estimate();
+        if (end_row <= YOUNG_ROWS || pace::ends_full_window(end_row))
+            d_estimate = d_history.estimate();
+        d_floor = d_estimate;
         const float lowest = std::max<float>(peak(loudest) / DYNAMIC_RANGE, LOWEST_FLOOR);
         for (float& level : d_floor)
             level = std::max(level, lowest);
 
-        std::vector<box> boxes = d_finder.find(d_floor);
+        std::vector<box> boxes = d_finder.find(d_floor, !is_first && pace::ends_full_window(end_row));
         d_noise = d_floor;
         if (is_first || rows.size() >= FLOOR_ROWS)
             d_plateau = d_plateaus.find(d_past, d_image, d_floor, loudest);
@@ -106,7 +104,7 @@ private:
             if (const auto found = trace(d_past, rows, *d_plateau, d_floor))
                 boxes.push_back(*found);
         }
-        d_tracker.update(boxes);
+        d_tracker.update(boxes, end_row, stream_ended);
     }
 
     void serve(bool stream_ended)
@@ -127,11 +125,12 @@ private:
             tracks.erase(signal);
     }
 
+    const pace d_pace;
     spectrogram& d_past;
     power_image& d_image;
     box_finder& d_finder;
     noise_floor d_history;
-    series d_floor, d_noise;
+    series d_estimate, d_floor, d_noise;
     plateau_finder d_plateaus;
     std::optional<plateau> d_plateau;
     tracker d_tracker;
@@ -157,7 +156,7 @@ void detector_settings::check() const
 
 struct detector::state {
     explicit state(const detector_settings& given)
-        : settings(given), ffts(std::max(2 * MOST_BINS, plateau_finder::LARGEST_FFT))
+        : settings(given), ffts(std::max(2 * pace::MOST_BINS, plateau_finder::LARGEST_FFT))
     {
         begin();
     }
@@ -165,7 +164,7 @@ struct detector::state {
     //! Forgets every sample so far.
     void begin()
     {
-        if (const int bins = bins_for(settings.sample_rate); !past || past->bins() != bins) {
+        if (const int bins = pace(settings.sample_rate).bins; !past || past->bins() != bins) {
             past.emplace(ffts, bins, std::max(FEWEST_KEPT_ROWS, KEPT_CELLS / bins));
             finder.emplace(image.emplace(*past));
         }
@@ -191,10 +190,7 @@ detector::detector(const detector_settings& settings)
 
 detector::~detector() = default;
 
-void detector::push(const gr_complex* samples, size_t count)
-{
-    d_state->current->push(samples, count);
-}
+void detector::push(const gr_complex* samples, size_t count) { d_state->current->push(samples, count); }
 
 void detector::interrupt(double gap)
 {

@@ -21,35 +21,43 @@ constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1
 
 framer::framer(const spectrogram& past, const series& noise, const detector_settings& settings, stream_place& place,
                std::deque<frame>& frames)
-    : d_past(past), d_noise(noise), d_settings(settings), d_place(place), d_frames(frames)
+    : d_past(past), d_noise(noise), d_settings(settings), d_pace(settings.sample_rate), d_place(place), d_frames(frames)
 {
 }
 
 double framer::rows_per_frame(const track& signal) const
 {
-    const double width = signal.fine_width ? signal.fine_width : signal.band.width();
-    return 2 * d_settings.frame_length / (OVERSAMPLING * width);
+    return 2 * d_settings.frame_length / (OVERSAMPLING * signal.width());
+}
+
+void framer::earn_frames(track& signal) const
+{
+    // All signals earn at the same moments, so that their frames reach the classifier together.
+    const auto due = [&](int64_t row) {
+        return std::floor(row / d_pace.rows_per_second * d_settings.frames_per_second);
+    };
+    const int64_t now = d_past.rows().end;
+    const double earned = signal.credited_row ? due(now) - due(signal.credited_row) : FIRST_FRAMES;
+    signal.frame_credit = std::min(FIRST_FRAMES, signal.frame_credit + earned);
+    signal.credited_row = now;
 }
 
 void framer::serve(track& signal, const std::list<track>& neighbours, bool ended)
 {
     if (signal.is_product)
         return;
-    const int64_t now = d_past.rows().end;
-    const double rows_per_second = d_settings.sample_rate / d_past.hop();
-    const double earned = signal.credited_row
-                              ? (now - signal.credited_row) / rows_per_second * d_settings.frames_per_second
-                              : FIRST_FRAMES;
-    signal.frame_credit = std::min(FIRST_FRAMES, signal.frame_credit + earned);
-    signal.credited_row = now;
-
+    earn_frames(signal);
     const size_t before = d_frames.size();
-    if (!signal.unframed.empty()) {
-        const int64_t waited = now - signal.unframed.begin;
-        const bool urgent = ended || waited > std::min(0.85 * d_past.capacity(), LONGEST_WAIT_S * rows_per_second);
+    if (!signal.unframed.empty() && signal.frame_credit >= 1) {
+        const int64_t now = d_past.rows().end, waited = now - signal.unframed.begin, silent = now - signal.rows.end;
+        // A signal that has gone quiet has nothing new to say until it comes back or ends.
+        const bool is_quiet = d_pace.is_prompt && silent >= d_pace.window;
+        const bool overdue = waited > std::min(0.85 * d_past.capacity(), LONGEST_WAIT_S * d_pace.rows_per_second) &&
+                             !(is_quiet && signal.frames_cut >= FIRST_FRAMES / 2);
         // A signal's first moments may show only a part of it.
-        const bool known = signal.sightings > 1 || waited >= SETTLED_ROWS;
-        if (signal.frame_credit >= 1 && (urgent || (known && waited >= rows_per_frame(signal))))
+        const bool known = signal.watched > pace::FULL_WINDOW || waited >= SETTLED_ROWS;
+        const bool urgent = ended || overdue || signal.has_stopped(now, d_pace);
+        if (urgent || (known && !is_quiet && waited >= rows_per_frame(signal)))
             cut(signal, neighbours, urgent);
     }
     if (!signal.reported)
@@ -115,7 +123,7 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
         signal.unframed = unframed; // narrower than it looked: wait for more
         return;
     }
-    const double bin_hz = d_settings.sample_rate / d_past.bins(), bandwidth = signal.fine_width * bin_hz;
+    const double bin_hz = d_pace.bin_hz, bandwidth = signal.fine_width * bin_hz;
     if (bandwidth < d_settings.min_bandwidth || (d_settings.max_bandwidth && bandwidth > d_settings.max_bandwidth))
         return;
 

@@ -25,6 +25,7 @@ public:
 
 private:
     double rows_per_frame(const track& signal) const;
+    void earn_frames(track& signal) const;
     range loudest_rows(const track& signal, int64_t count) const;
     void cut(track& signal, const std::list<track>& neighbours, bool urgent);
     void add_frames(track& signal, channel& band, const measurement& found);
@@ -33,6 +34,7 @@ private:
     const spectrogram& d_past;
     const series& d_noise;
     const detector_settings& d_settings;
+    const pace d_pace;
     stream_place& d_place;
     std::deque<frame>& d_frames;
 };

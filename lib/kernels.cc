@@ -36,7 +36,8 @@ VECTORISED void pack(const gr_complex* a, const gr_complex* b, const gr_complex*
                      packed* __restrict out)
 {
     for (int i = 0; i < count; i++)
-        out[4 * i] = rounded(a + i), out[4 * i + 1] = rounded(b + i), out[4 * i + 2] = rounded(c + i), out[4 * i + 3] = rounded(d + i);
+        out[4 * i] = rounded(a + i), out[4 * i + 1] = rounded(b + i), out[4 * i + 2] = rounded(c + i),
+                out[4 * i + 3] = rounded(d + i);
 }
 
 VECTORISED void unpack(const packed* values, int count, gr_complex* out)
@@ -148,7 +149,8 @@ VECTORISED float agreement(const gr_complex* values, const gr_complex* source, i
         const float* other = reinterpret_cast<const float*>(source + first);
         const float sign = order > 0 ? -1 : 1;
         for (int i = 0; i < size; i++) {
-            const float amplitude = std::sqrt(other[2 * i] * other[2 * i] + other[2 * i + 1] * other[2 * i + 1]) + 1e-18f;
+            const float amplitude =
+                std::sqrt(other[2 * i] * other[2 * i] + other[2 * i + 1] * other[2 * i + 1]) + 1e-18f;
             undo_real[i] = other[2 * i] / amplitude, undo_imag[i] = sign * other[2 * i + 1] / amplitude;
             real[i] = own[2 * i] * amplitude, imag[i] = own[2 * i + 1] * amplitude;
             scale += std::sqrt(own[2 * i] * own[2 * i] + own[2 * i + 1] * own[2 * i + 1]) * amplitude;

@@ -35,7 +35,7 @@ private:
 
     series d_history; // the latest spectra in any order, each in cells of several bins
     int64_t d_cells = 0, d_added = 0;
-    int d_rows = 0;               // in the first spectrum
+    int d_rows = 0; // in the first spectrum
 };
 
 } // namespace gr::amr

@@ -41,7 +41,8 @@ passband choose_passband(const spectrogram& past, const track& signal, range row
 {
     const range room = room_for(past, signal, rows, neighbours);
     const range own = signal.band.bins(), usual = own.widened(own.size() / 4 + 1) & room;
-    const int64_t carrier = signal.extent.begin + peak_index(signal.spectrum, (own & signal.extent).shifted(-signal.extent.begin));
+    const int64_t carrier =
+        signal.extent.begin + peak_index(signal.spectrum, (own & signal.extent).shifted(-signal.extent.begin));
     const auto around = [&](int64_t reach) { return range{ carrier, carrier + 1 }.widened(reach) & room; };
     const double total = signal.energy_in(usual);
     if (signal.energy_in(around(2)) < total / 2)
@@ -60,7 +61,8 @@ passband choose_passband(const spectrogram& past, const track& signal, range row
     if (signal.band.width() > 2 * LINE_WIDTH)
         return { usual, 0 };
     const int reach =
-        sidebands(past, rows, signal.band.centre, { 0, std::min(carrier - room.begin, room.end - 1 - carrier) }).reach();
+        sidebands(past, rows, signal.band.centre, { 0, std::min(carrier - room.begin, room.end - 1 - carrier) })
+            .reach();
     return { usual.widened(reach * 5 / 4) & room, reach };
 }
 

@@ -8,8 +8,9 @@ namespace {
 constexpr double ASSUMED_SNR = 10;      // of a signal that leaves no noise to measure
 constexpr double WIDEST_UNTESTED = 0.6; // of the band; receivers' passbands are wider
 constexpr float ROUGH_RIPPLE = 100;     // the teeth of a comb
-constexpr int SAMPLED_BINS = 256; // of the whole band, for a quantile
-constexpr int RETEST_WINDOWS = 16;
+constexpr int SAMPLED_BINS = 256;       // of the whole band, for a quantile
+constexpr int RETEST_ROWS = 4096;
+constexpr int RETEST_SAMPLES = 1 << 23; // of what was noise
 constexpr int TESTED_SAMPLES = 1 << 16;
 constexpr double LINE_EVIDENCE = 28; // nats
 constexpr double LINE_DEPTH = 0.012; // weaker lines come from converters and resamplers
@@ -128,7 +129,8 @@ range above(const series& floor, int64_t from, double level)
 
 } // namespace
 
-std::optional<plateau> plateau_finder::find(const spectrogram& past, const power_image& image, const series& floor, const series& loudest)
+std::optional<plateau> plateau_finder::find(const spectrogram& past, const power_image& image, const series& floor,
+                                            const series& loudest)
 {
     const range rows = image.rows();
     const series& spectrum = image.spectrum();
@@ -170,11 +172,12 @@ std::optional<plateau> plateau_finder::find(const spectrogram& past, const power
     const bool same =
         disparity(level, d_level) < 2 && (found.bins & d_bins).size() > 0.8 * (found.bins | d_bins).size();
     if (standing > 1.5 * own || sum(gains, top) < top.size() / 2)
-        return same && d_modulated && ++d_age < RETEST_WINDOWS ? std::optional(found) : std::nullopt;
+        return same && d_modulated && (d_age += rows.size()) < RETEST_ROWS ? std::optional(found) : std::nullopt;
     if (is_hump && above(shape, summit, level / 2.5).size() < 1.25 * top.size() && standing < own / 8)
         return found;
 
-    if (!same || ++d_age >= RETEST_WINDOWS) {
+    d_age += rows.size();
+    if (!same || (d_age >= RETEST_ROWS && (d_modulated || d_age >= RETEST_SAMPLES / past.hop()))) {
         const range latest = rows & range{ rows.end - TESTED_SAMPLES / past.hop() - 1, rows.end };
         d_modulated = is_modulated(past.ffts(), past.extract(latest, found.bins, bins, &gains).values);
         d_bins = found.bins, d_level = level, d_age = 0;

@@ -32,8 +32,7 @@ std::vector<series> power_image::load(range rows, int piece)
     for (int64_t first = rows.begin; first < rows.end; first += piece) {
         series total(d_past.bins());
         for (int64_t row = first; row < std::min(first + piece, rows.end); row++) {
-            d_past.add_power(row, cell(row, 0), total.data(), PARTS,
-                             &d_parts[(row - rows.begin) * PARTS]);
+            d_past.add_power(row, cell(row, 0), total.data(), PARTS, &d_parts[(row - rows.begin) * PARTS]);
         }
         kernels::add_rows({ total.data(), 0, 1, d_past.bins() }, d_spectrum.data());
         divide(total, piece);

@@ -1,6 +1,7 @@
 // The power in each cell of the window that is being searched.
 #pragma once
 
+#include "pace.h"
 #include "spectrogram.h"
 
 namespace gr::amr {
@@ -8,7 +9,7 @@ namespace gr::amr {
 class power_image
 {
 public:
-    static constexpr int MOST_ROWS = 256;
+    static constexpr int MOST_ROWS = pace::FULL_WINDOW;
     static constexpr int PARTS = 16; //!< of the band, whose total power is kept for each row
 
     explicit power_image(const spectrogram& past);

@@ -21,8 +21,7 @@ bool is_sideband(const comparison& view, const track& weak, const track& main)
     if (weak.band.width() < LINE_WIDTH && weak.power * 3 < main.power && rows.size() < SHORT_BURST_ROWS &&
         view.has_twin(weak, main, 2))
         return true;
-    return view.has_twin(weak, main, 6) &&
-           sidebands(view.past, rows, main.band.centre, distances).lie_at(distances);
+    return view.has_twin(weak, main, 6) && sidebands(view.past, rows, main.band.centre, distances).lie_at(distances);
 }
 
 bool is_outburst(const comparison& view, const track& weak, const track& main)
@@ -61,8 +60,9 @@ bool is_skirt(const comparison& view, const track& weak, const track& main)
     const bool faint = weak.power < 1.8 * sum(view.noise, bins);
     if (weak.power * 8 > main.power || rows.size() < 0.7 * weak.rows.size())
         return false;
-    // The side lobes of square pulses fall with the square of the distance.
-    const double widths_away = std::abs(weak.band.centre - main.band.centre) / main.band.width();
+    // The side lobes of square pulses fall with the square of the distance, and fold over the ends of the band.
+    const double widths_away =
+        std::abs(std::remainder(weak.band.centre - main.band.centre, view.past.bins())) / main.band.width();
     if (faint && weak.power / weak.band.width() < 0.2 * main.power / main.band.width() / (widths_away * widths_away))
         return true;
     if (widths_away > (faint ? 12 : 4) || !view.has_twin(weak, main, 3))

@@ -23,27 +23,21 @@ bool radio_tags::is_one(const tag_t& tag) { return tag.key == FREQUENCY || tag.k
 
 void radio_tags::apply(const std::vector<tag_t>& tags, detector& target)
 {
+    detector_settings settings = target.settings();
     std::optional<double> gap;
     for (const tag_t& tag : tags) {
         if (tag.key == TIME)
             gap = gap_before(tag.value, target.time());
         else if (const double value = number_in(tag.value); tag.key == FREQUENCY && !std::isnan(value))
-            d_center_freq = value;
+            settings.center_freq = value;
         else if (tag.key == RATE && value > 0)
-            d_sample_rate = value;
+            settings.sample_rate = value;
     }
     // Some sources stamp every packet. A time alone that shows no loss is no interruption.
     if (tags.size() == 1 && gap && std::abs(*gap) * target.settings().sample_rate < 0.5)
         return;
     target.interrupt(std::max(gap.value_or(0), 0.0));
-    target.configure(over(target.settings()));
-}
-
-detector_settings radio_tags::over(detector_settings settings) const
-{
-    settings.sample_rate = d_sample_rate.value_or(settings.sample_rate);
-    settings.center_freq = d_center_freq.value_or(settings.center_freq);
-    return settings;
+    target.configure(settings);
 }
 
 std::optional<double> radio_tags::gap_before(const pmt::pmt_t& time, double stream_time)

@@ -16,9 +16,6 @@ public:
     //! Interrupts `target` for tags that share a sample, which is the next that it will be given.
     void apply(const std::vector<tag_t>& tags, detector& target);
 
-    //! `settings`, with the rate and frequency that tags have given in place of its own.
-    detector_settings over(detector_settings settings) const;
-
 private:
     //! Seconds lost before the sample that is `stream_time` into the stream and tagged with `time`.
     std::optional<double> gap_before(const pmt::pmt_t& time, double stream_time);
@@ -28,7 +25,6 @@ private:
         double fraction, stream_time; // seconds
     };
 
-    std::optional<double> d_sample_rate, d_center_freq;
     std::optional<anchor> d_anchor;
 };
 

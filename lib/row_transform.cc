@@ -19,8 +19,10 @@ VECTORISED void split(const float* older, const float* newer, const float* cosin
     for (int i = 0; i < size; i++) {
         const float cosine = cosines[i], sine = sines[i];
         const auto at = [i](const float* values) { return gr_complex(values[2 * i], values[2 * i + 1]); };
-        const gr_complex first = at(older) * (gain - gain * cosine), second = at(older + 2 * size) * (gain + gain * sine);
-        const gr_complex third = at(newer) * (gain + gain * cosine), fourth = at(newer + 2 * size) * (gain - gain * sine);
+        const gr_complex first = at(older) * (gain - gain * cosine),
+                         second = at(older + 2 * size) * (gain + gain * sine);
+        const gr_complex third = at(newer) * (gain + gain * cosine),
+                         fourth = at(newer + 2 * size) * (gain - gain * sine);
         const gr_complex even = first + third, odd = second + fourth, step = first - third;
         const gr_complex turned(second.imag() - fourth.imag(), fourth.real() - second.real());
         const auto put = [i](float* out, gr_complex value, float real, float imag) { // times real + j × imag

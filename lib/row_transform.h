@@ -28,7 +28,7 @@ public:
 private:
     void transform(const gr_complex* older, const gr_complex* newer);
 
-    const int d_size; // of a quarter
+    const int d_size;          // of a quarter
     series d_cosines, d_sines; // over a quarter of a turn
     std::array<fft::fft_complex_fwd, 4> d_quarters;
 };

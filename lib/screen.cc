@@ -6,9 +6,9 @@
 namespace gr::amr {
 namespace {
 
-constexpr int SLICES = 4;     // to the next longer one
-constexpr int STRIP = 1024;   // bins that are screened together, so that their sums stay in the nearest cache
-constexpr int WIDEST_POOL = 256;    // bins
+constexpr int SLICES = 4;        // to the next longer one
+constexpr int STRIP = 1024;      // bins that are screened together, so that their sums stay in the nearest cache
+constexpr int WIDEST_POOL = 256; // bins
 constexpr double POOL_EVIDENCE = 0.6 * DETECTION_EVIDENCE; // a signal seldom lies square on a pool
 constexpr double LEAST_RATIO = 1.35;                       // find_bands takes anything lower for noise
 

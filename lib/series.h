@@ -100,7 +100,10 @@ struct occupancy {
     double line = NAN; //!< a line that holds most of the power, wherever it lies in the band
 
     double width() const { return high - low; }
-    occupancy shifted(double bins) const { return { low + bins, high + bins, centre + bins, has_carrier, line + bins }; }
+    occupancy shifted(double bins) const
+    {
+        return { low + bins, high + bins, centre + bins, has_carrier, line + bins };
+    }
     range bins() const { return { int64_t(std::floor(low + 0.5)), int64_t(std::floor(high + 0.5)) + 1 }; }
 };
 

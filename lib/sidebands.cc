@@ -8,10 +8,10 @@ namespace {
 constexpr int NEAREST = 3; // bins; nearer ones hold the carrier's own leakage
 constexpr int MOST_ROWS = 256;
 constexpr double CLICK = 3;
-constexpr double FAINTEST = 2e-3;   // of the carrier's power
+constexpr double FAINTEST = 2e-3;  // of the carrier's power
 constexpr float CORRELATION = 2.2; // between the cells of a half-overlapped Hann spectrogram
-constexpr int FARTHEST = 512;  // bins from the first distance that is looked at
-constexpr int CLICK_BINS = 64; // at least, that a click is judged by
+constexpr int FARTHEST = 512;      // bins from the first distance that is looked at
+constexpr int CLICK_BINS = 64;     // at least, that a click is judged by
 
 //! Adds upper[i] × lower[i] × reference to the sums.
 VECTORISED void add_pairs(const float* upper, const float* lower, gr_complex reference, int count,

@@ -1,20 +1,29 @@
 #include <gnuradio/amr/signal_detector.h>
 
 #include "radio_tags.h"
+#include "series.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
 #include <gnuradio/io_signature.h>
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace gr::amr {
 namespace {
 
-constexpr int OUTPUT_BUFFER_FRAMES = 128; // lets a Python block downstream work in large batches
-constexpr int INPUT_SAMPLES = 4096;       // the least worth waking up for
+using clock = std::chrono::steady_clock;
+
+constexpr int OUTPUT_BUFFER_FRAMES = 256; // lets a Python block downstream work in large batches
+constexpr size_t BATCH_FRAMES = 96;
+constexpr auto LONGEST_HOLD = std::chrono::milliseconds(250); // of frames, while more input is waiting
+constexpr double LEAST_INPUT_S = 1e-3;                        // worth waking up for
+constexpr double HALF_BUFFER_S = 0.0067;        // at least; a source that reads a pipe waits until it can fill this
+constexpr double LARGEST_HALF_BUFFER = 1 << 18; // samples
 
 pmt::pmt_t to_pmt(bool value) { return pmt::from_bool(value); }
 pmt::pmt_t to_pmt(int64_t value) { return pmt::from_long(value); }
@@ -26,42 +35,55 @@ public:
     explicit signal_detector_impl(const detector_settings& settings)
         : gr::block("signal_detector", io_signature::make(1, 1, sizeof(gr_complex)),
                     io_signature::make(1, 1, sizeof(gr_complex) * std::max(1, settings.frame_length))),
-          d_detector(settings), d_wanted(settings)
+          d_detector(settings), d_given(settings)
     {
         set_tag_propagation_policy(TPP_DONT);
         set_min_output_buffer(0, OUTPUT_BUFFER_FRAMES);
+        // The buffer upstream is made to hold two of these. With the default, waking threads costs more than the FFT.
+        set_relative_rate(1, power_of_two_from(std::min(settings.sample_rate * HALF_BUFFER_S, LARGEST_HALF_BUFFER)));
     }
 
     void set(double detector_settings::* setting, double value) override
     {
-        const std::lock_guard guard(d_wanted_mutex);
-        detector_settings changed = d_wanted;
+        const std::lock_guard guard(d_given_mutex);
+        detector_settings changed = d_given;
         changed.*setting = value;
         changed.check();
-        d_wanted = changed;
+        d_given = changed;
+        if (std::find(d_changes.begin(), d_changes.end(), setting) == d_changes.end())
+            d_changes.push_back(setting);
     }
 
     void forecast(int, gr_vector_int& required) override
     {
         // Asking for nothing gets general_work called once more after the input has ended.
         const auto reader = detail()->input(0);
-        const bool has_work = !d_detector.frames().empty() || reader->done();
-        required[0] = has_work ? 0 : std::min(INPUT_SAMPLES, reader->max_possible_items_available() / 2);
+        const double least =
+            std::min(d_detector.settings().sample_rate * LEAST_INPUT_S, reader->max_possible_items_available() / 2.0);
+        required[0] = !d_detector.frames().empty() || reader->done() ? 0 : std::max(1.0, least);
     }
 
     int general_work(int capacity, gr_vector_int& available, gr_vector_const_void_star& input,
                      gr_vector_void_star& output) override
     {
         auto& frames = d_detector.frames();
-        if (frames.empty()) { // otherwise hold the input back until the output has drained
+        if (!d_releasing) { // otherwise hold the input back until the output has drained
             if (available[0] == 0 && input_is_spent()) {
                 d_detector.finish();
                 d_radio = {};
                 if (frames.empty())
                     return WORK_DONE;
             }
-            take(static_cast<const gr_complex*>(input[0]), available[0]);
-            consume_each(available[0]);
+            // Half a buffer at a time, so that the source refills the other half meanwhile.
+            const int count = std::min(available[0], detail()->input(0)->max_possible_items_available() / 2 + 1);
+            take(static_cast<const gr_complex*>(input[0]), count);
+            consume_each(count);
+            // A classifier's call costs as much as several frames. A recording always has more input waiting, so its
+            // frames gather; a radio's input runs dry at once, and its frames leave.
+            if (frames.empty())
+                d_released = clock::now();
+            if (count && frames.size() < BATCH_FRAMES && clock::now() - d_released < LONGEST_HOLD)
+                return 0;
         }
         auto* out = static_cast<gr_complex*>(output[0]);
         int written = 0;
@@ -73,19 +95,24 @@ public:
             });
             add_item_tag(0, nitems_written(0) + written, d_key, fields);
         }
+        d_releasing = !frames.empty();
+        d_released = clock::now();
         return written;
     }
 
 private:
-    detector_settings wanted()
+    detector_settings changed_settings()
     {
-        const std::lock_guard guard(d_wanted_mutex);
-        return d_wanted;
+        const std::lock_guard guard(d_given_mutex);
+        detector_settings settings = d_detector.settings();
+        for (const auto setting : std::exchange(d_changes, {}))
+            settings.*setting = d_given.*setting;
+        return settings;
     }
 
     void take(const gr_complex* samples, int count)
     {
-        d_detector.configure(d_radio.over(wanted()));
+        d_detector.configure(changed_settings());
         std::vector<tag_t> tags;
         get_tags_in_window(tags, 0, 0, count);
         std::map<int, std::vector<tag_t>> changes;
@@ -111,8 +138,11 @@ private:
 
     detector d_detector;
     radio_tags d_radio;
-    detector_settings d_wanted;
-    std::mutex d_wanted_mutex;
+    bool d_releasing = false;
+    clock::time_point d_released = clock::now();
+    std::mutex d_given_mutex;
+    detector_settings d_given; // by the constructor and the setters, whatever tags have said
+    std::vector<double detector_settings::*> d_changes;
     const pmt::pmt_t d_key = pmt::intern(SIGNAL_TAG);
 };
 

@@ -16,7 +16,8 @@ gr_complex median_of(const samples& values)
 } // namespace
 
 spectrogram::spectrogram(transforms& ffts, int bins, int capacity)
-    : d_ffts(ffts), d_transform(bins), d_bins(bins), d_capacity(capacity), d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
+    : d_ffts(ffts), d_transform(bins), d_bins(bins), d_capacity(capacity),
+      d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
       d_ring(allocate_pages<packed>(size_t(bins + ROW_PADDING) * capacity)), d_dc_cells(capacity)
 {
     reset();

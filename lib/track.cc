@@ -3,7 +3,8 @@
 namespace gr::amr {
 namespace {
 
-constexpr float MEMORY = 0.8; // from one window to the next
+constexpr double STOPPED_S = 0.008; // of silence
+constexpr float MEMORY = 0.8;       // from one full window to the next
 
 } // namespace
 
@@ -35,14 +36,23 @@ void track::absorb(const track& other)
     energy += other.energy;
     power = energy_in(extent) / d_recent_rows;
     band = occupied(spectrum, whole(spectrum)).shifted(extent.begin);
+    seen_by = std::max(seen_by, other.seen_by);
     ripple = std::max(ripple, other.ripple);
 }
 
-void track::fade()
+bool track::has_stopped(int64_t row, const pace& pace) const
 {
+    return pace.is_prompt && !reported && row - rows.end > STOPPED_S * pace.rows_per_second &&
+           !is_as_narrow_as_speech(pace);
+}
+
+void track::renew(int window)
+{
+    const float kept = std::pow(MEMORY, float(window) / pace::FULL_WINDOW);
+    watched += window;
     for (float& value : spectrum)
-        value *= MEMORY;
-    d_recent_rows *= MEMORY;
+        value *= kept;
+    d_recent_rows *= kept;
 }
 
 } // namespace gr::amr

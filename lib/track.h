@@ -9,6 +9,7 @@ namespace gr::amr {
 
 //! Bins that a bare carrier occupies, at most.
 constexpr double LINE_WIDTH = 4.5;
+constexpr double SPEECH_BANDWIDTH_HZ = 4000;
 
 struct track {
     explicit track(const box& found);
@@ -16,8 +17,15 @@ struct track {
     //! Takes in another sighting, or another part, of the same signal.
     void absorb(const track& other);
 
-    //! Lets older sightings count for less, so that the band follows a drifting signal.
-    void fade();
+    //! Notes a sighting in a new window. Older ones count for less, so that the band follows a drifting signal.
+    void renew(int window);
+
+    //! In bins, as closely as it is known.
+    double width() const { return fine_width ? fine_width : band.width(); }
+    bool is_as_narrow_as_speech(const pace& pace) const { return (width() - 2) * pace.bin_hz < SPEECH_BANDWIDTH_HZ; }
+
+    //! Whether it is a burst that has stopped by `row`, and is due its first result whether or not another follows.
+    bool has_stopped(int64_t row, const pace& pace) const;
 
     bool is_plateau() const { return ripple > 0; }
 
@@ -35,7 +43,8 @@ struct track {
     double power = 0;        //!< summed over bins, in recent rows that held the signal
     float ripple = 0;        //!< see plateau
     bool is_product = false; //!< of another signal: followed, but never reported
-    int sightings = 1;       //!< windows in which it was seen
+    int64_t seen_by = 0;     //!< the end of the last window in which it was seen
+    int64_t watched = 0;     //!< rows in the windows in which it was seen
 
     // Kept by the framer.
     bool reported = false;

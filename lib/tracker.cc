@@ -3,48 +3,47 @@
 #include "parts.h"
 #include "products.h"
 
+#include <utility>
+
 namespace gr::amr {
 namespace {
 
 constexpr double PAUSE_SYMBOLS = 500; // of silence within one signal, in units of 1 / bandwidth
-constexpr double LONGEST_PAUSE_S = 2, SPEECH_PAUSE_S = 1, SPEECH_BANDWIDTH_HZ = 4000, SYLLABLE_S = 0.06;
+constexpr double LONGEST_PAUSE_S = 2, SPEECH_PAUSE_S = 1, SYLLABLE_S = 0.06;
 constexpr double LIKE_POWER = 4, LIKE_WIDTH = 2.5; // as ratios
 constexpr double LULL_POWER = 40, FADED_POWER = 150;
 constexpr double PLATEAU_PART = 4; // how many times narrower than a plateau its own parts can be
 constexpr int MOST_ROUNDS = 4;
 constexpr int CLICK_ROWS = 16;
-constexpr double PART_POWER = 30;    // weaker than this, a patch is a sideband at most
-constexpr int SETTLED_SIGHTINGS = 4; // after these, two signals are taken to be unrelated
-constexpr int PRODUCT_SIGHTINGS = 32;
+constexpr double PART_POWER = 30;  // weaker than this, a patch is a sideband at most
+constexpr int SETTLED_ROWS = 1024; // after these, two signals are taken to be unrelated
+constexpr int PRODUCT_ROWS = 8192;
 constexpr size_t MOST_LINES = 24;
 constexpr size_t MOST_SOURCES = 8; // only the strongest signals are suspected of making far products
 
 bool gone(const track* signal) { return signal->rows.empty(); }
-bool is_settled(const track& signal) { return signal.sightings > SETTLED_SIGHTINGS; }
+bool is_settled(const track& signal) { return signal.watched > SETTLED_ROWS; }
 
 //! Only a signal that has not been reported can still turn out to be part of another.
 bool in_question(const track& a, const track& b)
 {
-    return !gone(&a) && !gone(&b) && !(a.reported && b.reported) &&
-           !(is_settled(a) && is_settled(b));
+    return !gone(&a) && !gone(&b) && !(a.reported && b.reported) && !(is_settled(a) && is_settled(b));
 }
 
 } // namespace
 
-tracker::tracker(const spectrogram& past, const series& floor, const series& noise, double sample_rate)
-    : d_past(past), d_floor(floor), d_view{ past, noise }, d_rows_per_second(sample_rate / past.hop()),
-      d_bin_hz(sample_rate / past.bins())
+tracker::tracker(const spectrogram& past, const series& floor, const series& noise, const pace& pace)
+    : d_past(past), d_floor(floor), d_view{ past, noise }, d_pace(pace)
 {
 }
 
 double tracker::patience(const track& signal) const
 {
-    const double width = signal.fine_width ? signal.fine_width : signal.band.width();
-    double seconds = std::min(PAUSE_SYMBOLS / (width * d_bin_hz), LONGEST_PAUSE_S);
-    seconds = std::max(seconds, std::min(signal.rows.size() / d_rows_per_second, SPEECH_PAUSE_S));
-    if (width * d_bin_hz < SPEECH_BANDWIDTH_HZ + 2 * d_bin_hz && signal.rows.size() > SYLLABLE_S * d_rows_per_second)
+    double seconds = std::min(PAUSE_SYMBOLS / (signal.width() * d_pace.bin_hz), LONGEST_PAUSE_S);
+    seconds = std::max(seconds, std::min(signal.rows.size() / d_pace.rows_per_second, SPEECH_PAUSE_S));
+    if (signal.is_as_narrow_as_speech(d_pace) && signal.rows.size() > SYLLABLE_S * d_pace.rows_per_second)
         seconds = std::max(seconds, SPEECH_PAUSE_S);
-    return std::max(seconds * d_rows_per_second, 3.0);
+    return std::max(seconds * d_pace.rows_per_second, 3.0);
 }
 
 //! How well a sighting continues a signal, or 0 if it does not.
@@ -93,7 +92,7 @@ bool tracker::lies_under(const track& weak, const track& main) const
     return weak.energy < main.energy;
 }
 
-void tracker::update(const std::vector<box>& boxes)
+void tracker::update(const std::vector<box>& boxes, int64_t end_row, bool stream_ended)
 {
     std::vector<track> sightings(boxes.begin(), boxes.end());
     std::stable_sort(sightings.begin(), sightings.end(),
@@ -102,8 +101,8 @@ void tracker::update(const std::vector<box>& boxes)
     std::vector<std::pair<range, track*>> bands; // side by side, since each sighting is held against them all
     for (track& signal : d_tracks)
         bands.emplace_back(signal.band.bins(), &signal);
-    std::unordered_set<const track*> seen;
     for (track& sighting : sightings) {
+        sighting.watched = d_pace.window, sighting.seen_by = end_row;
         const range bins = sighting.band.bins();
         std::pair<range, track*>* best = nullptr;
         double best_likeness = 0;
@@ -114,30 +113,37 @@ void tracker::update(const std::vector<box>& boxes)
                 best = &band, best_likeness = found;
         }
         if (!best) {
-            seen.insert(bands.emplace_back(bins, &d_tracks.emplace_back(std::move(sighting))).second);
+            bands.emplace_back(bins, &d_tracks.emplace_back(std::move(sighting)));
             continue;
         }
         track& signal = *best->second;
-        if (seen.insert(&signal).second)
-            signal.fade(), signal.sightings++;
+        if (std::exchange(signal.seen_by, end_row) != end_row)
+            signal.renew(d_pace.window);
         signal.absorb(sighting);
-        if (signal.is_product && signal.sightings > PRODUCT_SIGHTINGS) // its source may have gone: judge it afresh
+        if (signal.is_product && signal.watched > PRODUCT_ROWS) // its source may have gone: judge it afresh
             signal = std::move(sighting);
         best->first = signal.band.bins();
     }
-    join(seen);
+    // Each comparison may err, and a short one more often: between full windows, make only those that cannot wait.
+    join(end_row, stream_ended || pace::ends_full_window(end_row));
 }
 
-void tracker::join(const std::unordered_set<const track*>& seen)
+void tracker::join(int64_t end_row, bool all)
 {
+    const auto is_seen = [&](const track& signal) { return signal.seen_by > d_joined_row; };
+    const auto is_due = [&](const track& signal) {
+        return all || signal.has_stopped(end_row, d_pace) ||
+               (!signal.reported && end_row - signal.rows.end > patience(signal));
+    };
     std::vector<track*> active;
     for (track& signal : d_tracks) {
-        if (seen.count(&signal) || !signal.reported)
+        if (is_seen(signal) || !signal.reported)
             active.push_back(&signal);
     }
     std::stable_sort(active.begin(), active.end(), [](track* a, track* b) { return a->energy > b->energy; });
     std::deque<track*> unsettled; // of those weaker than `main`; a settled signal is compared with no others
-    std::copy_if(active.begin(), active.end(), std::back_inserter(unsettled), [](track* signal) { return !is_settled(*signal); });
+    std::copy_if(active.begin(), active.end(), std::back_inserter(unsettled),
+                 [](track* signal) { return !is_settled(*signal); });
     for (size_t rank = 0; rank < active.size(); rank++) {
         track& main = *active[rank];
         if (!unsettled.empty() && unsettled.front() == &main)
@@ -150,10 +156,11 @@ void tracker::join(const std::unordered_set<const track*>& seen)
             energy = main.energy;
             const auto distance = [&](const track* other) { return std::abs(other->band.centre - main.band.centre); };
             const double longest_pause = patience(main);
+            const bool main_is_due = is_due(main);
             const auto is_suspect = [&](track* other) {
                 return (rank < MOST_SOURCES || distance(other) < 50 * main.band.width()) && !other->is_product &&
                        other->rows.gap(main.rows) <= longest_pause && in_question(main, *other) &&
-                       (seen.count(other) || seen.count(&main));
+                       (is_seen(*other) || is_seen(main)) && (main_is_due || is_due(*other));
             };
             std::vector<track*> others;
             if (is_settled(main))
@@ -169,6 +176,8 @@ void tracker::join(const std::unordered_set<const track*>& seen)
         }
     }
     d_tracks.remove_if([](const track& signal) { return gone(&signal); });
+    if (all)
+        d_joined_row = end_row;
 }
 
 void tracker::merge(track& main, track& part)

@@ -4,7 +4,6 @@
 #include "comparison.h"
 
 #include <list>
-#include <unordered_set>
 
 namespace gr::amr {
 
@@ -12,9 +11,10 @@ class tracker
 {
 public:
     //! `floor` is what boxes were found against; `noise` is lower under a plateau.
-    tracker(const spectrogram& past, const series& floor, const series& noise, double sample_rate);
+    tracker(const spectrogram& past, const series& floor, const series& noise, const pace& pace);
 
-    void update(const std::vector<box>& boxes);
+    //! Takes the boxes of the window that ends at `end_row`.
+    void update(const std::vector<box>& boxes, int64_t end_row, bool stream_ended);
 
     //! Rows of silence after which a signal has ended.
     double patience(const track& signal) const;
@@ -24,7 +24,7 @@ public:
 private:
     double likeness(const track& signal, const track& sighting) const;
     bool lies_under(const track& weak, const track& main) const;
-    void join(const std::unordered_set<const track*>& seen);
+    void join(int64_t end_row, bool all);
     void join_parts(track& main, const std::vector<track*>& others);
     void join_lines(track& main, const std::vector<track*>& others);
     void join_products(track& main, const std::vector<track*>& others);
@@ -33,8 +33,9 @@ private:
     const spectrogram& d_past;
     const series& d_floor;
     const comparison d_view;
-    const double d_rows_per_second, d_bin_hz;
+    const pace d_pace;
     std::list<track> d_tracks;
+    int64_t d_joined_row = 0; // when all were last compared
 };
 
 } // namespace gr::amr

@@ -20,7 +20,7 @@ struct AMR_API detector_settings {
     double threshold_db = -3;     //!< the weakest in-band SNR to report
     double min_bandwidth = 0;     //!< Hz; narrower signals are not reported
     double max_bandwidth = 0;     //!< Hz; wider signals are not reported; 0 is no limit
-    double frames_per_second = 4; //!< for each signal, once its first frames are out
+    double frames_per_second = 1; //!< for each signal, once its first frames are out
 
     //! Throws std::invalid_argument for a bad setting.
     void check() const;

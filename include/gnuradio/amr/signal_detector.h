@@ -11,8 +11,7 @@ constexpr const char* SIGNAL_TAG = "amr_signal";
 /*!
  * gr::amr::detector as a block: complex samples in, tagged vectors of frame_length out.
  *
- * It follows the tags rx_freq, rx_rate and rx_time. Once a tag has given the rate or the frequency, only another
- * tag changes it, since a setter cannot know at which sample the radio changed.
+ * It follows the tags rx_freq, rx_rate and rx_time. Of a tag and a setter, the later one holds.
  */
 class AMR_API signal_detector : virtual public gr::block
 {

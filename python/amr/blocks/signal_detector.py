@@ -20,7 +20,7 @@ class signal_detector(amr_python.signal_detector):
     frames_per_second: for each signal, after its first eight frames
 
     All but frame_length have a set_ method for use while running. A new rate or frequency closes the open signals,
-    as do the tags rx_freq, rx_rate and rx_time. Once a tag has given the rate or frequency, only tags change it.
+    as do the tags rx_freq, rx_rate and rx_time. Of a tag and a setter, the later one holds.
 
         graph.connect(source, amr.signal_detector(sample_rate=2.4e6), amr.hybrid_classifier())
     """
