@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import product
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from rich.console import Console
@@ -14,6 +16,9 @@ from rich.progress import track
 
 from ..errors import AmrError
 from .dataset import Dataset, write_dataset
+
+# Each module defines RECIPE.
+RECIPES = {"field": ".field.examples", "hybrid14": ".hybrid14.dataset", "rml2016": ".rml2016.replica"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,10 @@ class Recipe:
     per_cell: int  # the default number of examples in a cell
     per_job: int  # examples that a worker makes at a time
     make: Callable[[str, float, int, np.random.Generator], Dataset]  # (label, SNR, examples, generator)
+
+
+def recipe_module(dataset: str) -> ModuleType:
+    return import_module(RECIPES[dataset], __package__)
 
 
 def _make(recipe: Recipe, per_cell: int, seed: int, job: tuple[int, int, int]) -> Dataset:
@@ -44,7 +53,7 @@ def _number_signals(parts: Iterator[Dataset]) -> Iterator[Dataset]:
         yield part
 
 
-def generate(recipe: Recipe, path: Path, per_cell: int, seed: int, workers: int) -> None:
+def generate(recipe: Recipe, path: Path, per_cell: int, seed: int, workers: int | None = None) -> None:
     if seed < 0:
         raise AmrError(f"seed {seed} is negative; give 0 or more")
     jobs = list(product(range(0, per_cell, recipe.per_job), range(len(recipe.labels)), range(len(recipe.snrs))))

@@ -3,7 +3,7 @@ import pytest
 import torch
 from radio import framer, noise, play, psk, results_of, three_signals
 
-from gnuradio import amr
+from gnuradio import amr, blocks
 from gnuradio.amr.models.model_file import read_model
 
 FRAMES = 100
@@ -14,8 +14,8 @@ def samples(rng):
     return (psk(rng, 128 * FRAMES + 50, 8, order=2) * 8 + 0.1 * noise(rng, 128 * FRAMES + 50)).astype(np.complex64)
 
 
-def classify(samples, **options):
-    block = amr.dualbranch_classifier(sample_rate=200e3)
+def classify(samples, frames_per_result=1, **options):
+    block = amr.dualbranch_classifier(sample_rate=200e3, frames_per_result=frames_per_result)
     return results_of(samples, framer(block), block, **options)
 
 
@@ -43,6 +43,32 @@ def test_every_whole_frame_is_classified_whatever_the_chunk_size(samples):
     assert classify(samples, most_items=3) == [pytest.approx(result, abs=1e-3) for result in results]
 
 
+def test_by_default_frames_are_pooled_and_the_tail_is_kept(samples):
+    results = classify(samples, None)
+    assert [result["duration"] * 200e3 / 128 for result in results] == pytest.approx([32, 32, 32, 4])
+    assert [result["start"] * 200e3 / 128 for result in results] == pytest.approx([0, 32, 64, 96])
+    assert {result["label"] for result in results} == {"BPSK"}
+    assert results[0]["symbol_rate"] == pytest.approx(25e3, rel=0.01)
+    assert classify(samples, None, most_items=1) == [pytest.approx(result, abs=1e-3) for result in results]
+
+
+@pytest.mark.parametrize("most_items", [None, 3])
+def test_the_output_stream_has_every_frames_class(samples, most_items):
+    samples[128:256] = 0
+    block, sink = amr.dualbranch_classifier(), blocks.vector_sink_s()
+    play(samples, framer(block), block, sink, most_items=most_items)
+    names = [*block.labels, "unknown"]
+    assert [names[index] for index in sink.data()] == [result["label"] for result in classify(samples)]
+    assert sink.data()[1] == -1
+
+
+@pytest.mark.parametrize("sps", [2, 4, 6, 12, 16, 32])
+def test_a_signal_at_another_oversampling_is_unknown_and_reported(rng, sps, capfd):
+    samples = psk(rng, 8192, sps) * sps + 0.1 * noise(rng, 8192)
+    assert {result["label"] for result in classify(samples, None)} == {"unknown"}
+    assert "".join(capfd.readouterr()).count("samples a symbol, but this model takes 8") == 1
+
+
 def test_silence_is_unknown():
     assert [result["label"] for result in classify(np.zeros(256))] == ["unknown"] * 2
 
@@ -50,6 +76,8 @@ def test_silence_is_unknown():
 def test_bad_configuration_gives_the_value_and_the_remedy():
     with pytest.raises(amr.AmrError, match=r"4096.*128"):
         amr.dualbranch_classifier(frame_length=4096)
+    with pytest.raises(amr.AmrError, match="frames_per_result is 0"):
+        amr.dualbranch_classifier(frames_per_result=0)
 
 
 def test_detector_frames_are_refused_since_their_oversampling_differs(rng):

@@ -33,7 +33,7 @@ def test_results_do_not_depend_on_chunk_size_and_none_is_lost(rng, block):
 
 @pytest.mark.parametrize(("threshold", "path"), [(2, "fast"), (-1, "expert")])
 def test_the_gate_chooses_the_path(rng, block, threshold, path):
-    block.classifier.thresholds["expert"] = threshold
+    block.set_expert_threshold(threshold)
     results = results_of(three_signals(rng), amr.signal_detector(), block)
     assert {result["path"] for result in results if result["final"]} == {path}
 
@@ -59,6 +59,7 @@ def test_an_error_in_work_ends_an_endless_flowgraph_and_is_kept(block):
         ({"frame_length": 1024}, "1024.*4096"),
         ({"device": "tpu"}, "tpu.*auto, cpu, cuda"),
         ({"sample_rate": 0}, "sample_rate"),
+        ({"expert_threshold": "high"}, "expert_threshold is 'high'"),
     ],
 )
 def test_bad_configuration_gives_the_value_and_the_remedy(setting, message):

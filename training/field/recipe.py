@@ -44,8 +44,11 @@ def _loss(network: FieldCascade, batch: list[Tensor], classes: Tensor, log_prior
     return torch.stack(losses).sum()
 
 
-def _fit(network: FieldCascade, data: Dataset, rows: Tensor, schedule: Schedule, checkpoint: Checkpoint) -> None:
-    device = next(network.parameters()).device
+def train_network(
+    data: Dataset, chosen_rows: np.ndarray, epochs: int, seed: int, device: torch.device, checkpoint: Checkpoint | None
+) -> FieldCascade:
+    torch.manual_seed(seed)
+    network, rows = FieldCascade(len(data.labels)).to(device), torch.from_numpy(chosen_rows)
     views, classes = Views(torch.from_numpy(data.frames), torch.default_generator), torch.from_numpy(data.classes)
     log_prior = (classes[rows].bincount(minlength=len(data.labels)) + 1).log().to(device)
     reduced = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.ops.mkldnn._is_mkldnn_bf16_supported()
@@ -58,18 +61,16 @@ def _fit(network: FieldCascade, data: Dataset, rows: Tensor, schedule: Schedule,
         with torch.autocast(device.type, torch.bfloat16, enabled=reduced):
             return _loss(network, batch, classes[chosen].to(device), log_prior)
 
-    fit("field", network, loss, rows, schedule, checkpoint, before_epoch=renew)
+    fit("field", network, loss, rows, replace(SCHEDULE, epochs=epochs, seed=seed), checkpoint, before_epoch=renew)
+    return network
 
 
 def train(data: Dataset, epochs: int, seed: int, device: str, checkpoint: Checkpoint) -> tuple[FieldCascade, ModelInfo]:
     """A calibrated cascade. It resumes from `checkpoint`, which it writes after every epoch."""
     if "signal" not in data.columns or UNKNOWN not in data.labels:
         raise AmrError("this dataset was not made by `gr_amr generate field`")
-    torch.manual_seed(seed)
-    network = FieldCascade(len(data.labels)).to(choose_device(device))
     held_out = data.columns["signal"] % VALIDATION_EVERY == 0
-    rows = torch.from_numpy(np.flatnonzero(~held_out))
-    _fit(network, data, rows, replace(SCHEDULE, epochs=epochs, seed=seed), checkpoint)
+    network = train_network(data, np.flatnonzero(~held_out), epochs, seed, choose_device(device), checkpoint)
     info = ModelInfo("field_cascade", data.labels, data.frames.shape[2], OVERSAMPLING, seed=seed)
     thresholds = calibrate(Cascade(network.eval(), info, device), data.take(np.flatnonzero(held_out)), AIMS)
     return network, replace(info, thresholds=thresholds)

@@ -50,7 +50,9 @@ def draw_batch(frames: Tensor, classes: Tensor, snr: Tensor, unknown: int) -> tu
     return augmented(samples, snr[:, None]), torch.cat([classes, torch.full([len(strange)], unknown)])
 
 
-def train_network(data: Dataset, epochs: int, seed: int, device: torch.device, checkpoint: Checkpoint) -> HybridCascade:
+def train_network(
+    data: Dataset, epochs: int, seed: int, device: torch.device, checkpoint: Checkpoint | None
+) -> HybridCascade:
     """Its last class is `unknown`."""
     torch.manual_seed(seed)
     unknown = len(data.labels)

@@ -1,3 +1,5 @@
+#include "tuned_python.h"
+
 #include <gnuradio/amr/signal_detector.h>
 
 #include <pybind11/complex.h>
@@ -42,6 +44,7 @@ PYBIND11_MODULE(amr_python, module)
     py::module::import("gnuradio.gr"); // registers the block's base classes
     module.attr("OVERSAMPLING") = OVERSAMPLING;
     module.attr("SIGNAL_TAG") = SIGNAL_TAG;
+    tuned_python::bind(module);
 
     py::class_<detector_settings> settings(module, "detector_settings");
     settings.def(py::init<>()).def_readwrite("frame_length", &detector_settings::frame_length);

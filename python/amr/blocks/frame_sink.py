@@ -1,6 +1,7 @@
 """What the Python blocks share: frames in, `result` messages out, and no exception into the scheduler."""
 
-import math
+import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,66 +10,155 @@ import pmt
 
 from gnuradio import gr
 
+from .. import amr_python
 from ..dsp.detector import SIGNAL_TAG, TaggedFrame
+from ..dsp.tuned_parameters import Place
 from ..errors import AmrError
+from .tuning import RADIO_TAGS, Tuning
 
 RESULT_PORT = pmt.intern("result")
 WORK_DONE = -1
 SHORTEST_FRAME, LONGEST_FRAME = 16, 1 << 20
+LONGEST_RESULT = 1 << 22  # samples
+BATCH_SAMPLES = 1 << 20  # half of the buffer that the block asks for
+GATHERING, POLLING = 0.02, 0.002  # s; a call costs as much as many frames do, so calls are kept apart
 
 Report = Mapping[str, Any]
 
 
-class FrameSink(gr.sync_block):
+def _check_count(name: str, value: Any, least: int, most: int) -> int:
+    if not (isinstance(value, int | np.integer) and least <= value <= most):
+        raise AmrError(f"{name} is {value!r}, but must be a whole number from {least} to {most}")
+    return int(value)
+
+
+class FrameSink(gr.basic_block):
     """Subclasses turn frames into reports. Each report is published, then passed to every one of `listeners`.
 
     An exception ends the block, and with it the flowgraph; it is logged and kept in `error`.
     """
 
-    def __init__(self, name: str, frame_length: int, sample_rate: float, center_freq: float) -> None:
-        if not (isinstance(frame_length, int | np.integer) and SHORTEST_FRAME <= frame_length <= LONGEST_FRAME):
-            raise AmrError(
-                f"frame_length is {frame_length!r}, but must be a whole number from {SHORTEST_FRAME} to {LONGEST_FRAME}"
-            )
-        if not 0 < sample_rate < math.inf:
-            raise AmrError(f"sample_rate is {sample_rate}, but must be above 0 Hz")
-        if not math.isfinite(center_freq):
-            raise AmrError(f"center_freq is {center_freq}, but must be a number of Hz")
-        super().__init__(name, [(np.complex64, int(frame_length))], None)
+    def __init__(
+        self,
+        name: str,
+        frame_length: int,
+        sample_rate: float,
+        center_freq: float,
+        frames_per_result: int,
+        outputs: Any = None,
+    ) -> None:
+        length = _check_count("frame_length", frame_length, SHORTEST_FRAME, LONGEST_FRAME)
+        pool = _check_count("frames_per_result", frames_per_result, 1, LONGEST_RESULT // length)
+        tuning = Tuning(length, sample_rate, center_freq)
+        super().__init__(name, [(np.complex64, length)], outputs)
         self.message_port_register_out(RESULT_PORT)
-        self.frame_length, self.sample_rate, self.center_freq = (
-            int(frame_length),
-            float(sample_rate),
-            float(center_freq),
-        )
+        self.frame_length, self.frames_per_result, self._tuning = length, pool, tuning
         self.listeners: list[Callable[[Any], None]] = []
         self.error: Exception | None = None
+        self._is_tuned, self._next_call = False, 0.0
+        self.stop()
+
+    @property
+    def sample_rate(self) -> float:
+        return self._tuning.sample_rate
+
+    @property
+    def center_freq(self) -> float:
+        return self._tuning.center_freq
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        self._tuning.set_sample_rate(sample_rate)
+
+    def set_center_freq(self, center_freq: float) -> None:
+        self._tuning.set_center_freq(center_freq)
 
     def report_detected(self, frames: Sequence[TaggedFrame]) -> Sequence[Report]:
         """For frames from `signal_detector`."""
         raise NotImplementedError
 
-    def report_tuned(self, frames: np.ndarray, first: int) -> Sequence[Report]:
-        """For untagged frames, numbered from `first`."""
+    def report_tuned(self, pools: np.ndarray, place: Place) -> Sequence[Report]:
+        """For untagged frames, as pools × frames × length."""
         raise NotImplementedError
 
-    def work(self, input_items: list[np.ndarray], output_items: list[np.ndarray]) -> int:
-        frames = input_items[0]
+    def pass_over(self, count: int) -> None:
+        """For untagged frames that may hold samples from both sides of an interruption."""
+
+    def start(self) -> bool:
+        self.set_output_multiple(1)
+        return True
+
+    def stop(self) -> bool:
+        """Buffers are sized by their reader's multiple before it starts. Kept longer, that would lose the tail."""
+        self.set_output_multiple(max(BATCH_SAMPLES // self.frame_length, self.frames_per_result + 1))
+        return True
+
+    def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
+        # Frames wait in the buffer, since a block is not called again once that is empty and its writer is done.
+        has_ended = amr_python.input_state(self.to_basic_block())[2]
+        return [self.frames_per_result + self._tuning.has_radio if self._is_tuned and not has_ended else 1]
+
+    def general_work(self, input_items: list[np.ndarray], output_items: list[np.ndarray]) -> int:
         try:
-            for report in self._reports(frames):
-                self.message_port_pub(RESULT_PORT, pmt.to_pmt(report))
-                for listener in self.listeners:
-                    listener(report)
+            if not self._gathered_more(len(input_items[0])):
+                self.consume(0, self._take(input_items[0]))
         except Exception as error:
             self.error = error
             if not self.listeners:  # a program that listens reports the error itself
                 gr.logger(self.name()).error(str(error))
             return WORK_DONE
-        return len(frames)
+        return 0
 
-    def _reports(self, frames: np.ndarray) -> Sequence[Report]:
+    def _gathered_more(self, given: int) -> bool:
+        """Wait until the next call is due, unless the buffer fills first."""
+        waiting = given
+        while self._is_tuned and time.monotonic() < self._next_call:
+            waiting, capacity, has_ended = amr_python.input_state(self.to_basic_block())
+            if has_ended or 2 * waiting >= capacity:
+                break
+            time.sleep(POLLING)
+        self._next_call = 0 if waiting > given else time.monotonic() + GATHERING
+        return waiting > given
+
+    def _take(self, frames: np.ndarray) -> int:
+        """Report on the first of `frames`, and return how many."""
         first = self.nitems_read(0)
-        tags = self.get_tags_in_window(0, 0, len(frames), pmt.intern(SIGNAL_TAG))
-        if tags:
-            return self.report_detected([(pmt.to_python(tag.value), frames[tag.offset - first]) for tag in tags])
-        return self.report_tuned(frames, first)
+        if not first:
+            self._tuning.restart()
+        detected, radio = [], defaultdict[int, dict[str, Any]](dict)
+        for tag in self.get_tags_in_window(0, 0, len(frames)):
+            if (key := str(tag.key)) == SIGNAL_TAG:
+                detected.append((pmt.to_python(tag.value), frames[tag.offset - first]))
+            elif key in RADIO_TAGS:
+                radio[tag.offset][key] = pmt.to_python(tag.value)
+        self._is_tuned = not detected
+        if detected:
+            self._publish(self.report_detected(detected))
+            return len(frames)
+
+        if 0 in radio:
+            self._tuning.follow(0, radio.pop(0))
+        for at in sorted(radio):
+            if self._tuning.interrupts(at, radio[at]):
+                # The tag has moved to the nearest frame's start, so the join is in its frame or the one before.
+                whole = self._take_pools(frames[: max(0, at - first - 1)], first, to_the_end=True)
+                self._tuning.follow(at, radio[at])
+                self.pass_over(at - first + 1 - whole)
+                return at - first + 1
+        waiting, _, has_ended = amr_python.input_state(self.to_basic_block())
+        is_last = has_ended and waiting == len(frames)
+        return self._take_pools(frames[:-1] if self._tuning.has_radio and not is_last else frames, first, is_last)
+
+    def _take_pools(self, frames: np.ndarray, first: int, to_the_end: bool) -> int:
+        whole = len(frames) - len(frames) % self.frames_per_result
+        if whole:
+            pools = frames[:whole].reshape(-1, self.frames_per_result, self.frame_length)
+            self._publish(self.report_tuned(pools, self._tuning.place(first)))
+        if to_the_end and whole < len(frames):
+            self._publish(self.report_tuned(frames[None, whole:], self._tuning.place(first + whole)))
+        return len(frames) if to_the_end else whole
+
+    def _publish(self, reports: Sequence[Report]) -> None:
+        amr_python.publish(self.to_basic_block(), RESULT_PORT, list(reports))
+        for listener in self.listeners:
+            for report in reports:
+                listener(report)

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..dsp.detector import DEFAULTS, TaggedFrame
-from ..dsp.parameters import DetectedSignal, tuned_parameters
+from ..dsp.parameters import DetectedSignal
+from ..dsp.symbol_rate import ANY_CLOCK
+from ..dsp.tuned_parameters import Place, tuned_parameters
 from ..results import Parameters
 from .frame_sink import FrameSink
 
@@ -20,15 +22,20 @@ class param_extract(FrameSink):
     sample_rate: Hz, of untagged frames
     center_freq: Hz, of untagged frames
     frame_length: samples
+    frames_per_result: untagged frames that are measured together
 
         estimates = amr.param_extract(sample_rate=250e3)
         graph.connect(source, blocks.stream_to_vector(gr.sizeof_gr_complex, estimates.frame_length), estimates)
     """
 
     def __init__(
-        self, sample_rate: float = 1e6, center_freq: float = 0.0, frame_length: int = DEFAULTS.frame_length
+        self,
+        sample_rate: float = 1e6,
+        center_freq: float = 0.0,
+        frame_length: int = DEFAULTS.frame_length,
+        frames_per_result: int = 1,
     ) -> None:
-        super().__init__("param_extract", frame_length, sample_rate, center_freq)
+        super().__init__("param_extract", frame_length, sample_rate, center_freq, frames_per_result)
         self._open: defaultdict[int, DetectedSignal] = defaultdict(DetectedSignal)
 
     def report_detected(self, frames: Sequence[TaggedFrame]) -> list[Parameters]:
@@ -41,5 +48,5 @@ class param_extract(FrameSink):
                 del self._open[tag["signal_id"]]
         return reports
 
-    def report_tuned(self, frames: np.ndarray, first: int) -> list[Parameters]:
-        return tuned_parameters(frames, first, self.sample_rate, self.center_freq, [None] * len(frames))
+    def report_tuned(self, pools: np.ndarray, place: Place) -> list[Parameters]:
+        return tuned_parameters(pools, place, [ANY_CLOCK] * len(pools))

@@ -11,12 +11,13 @@ import sys
 from importlib import import_module
 
 from ..errors import AmrError
+from ..io.text import printable
 
 # A command is its summary, or its summary and its own commands; `train field` lives in train_field.py.
 Commands = dict[str, "str | tuple[str, Commands]"]
 COMMANDS: Commands = {
     "demo": "synthesise a band, scan it, and print what was sent beside what was found",
-    "scan": "name the signals in a recording",
+    "scan": "name the signals in recordings",
     "live": "name signals as they arrive from a radio or a recording",
     "generate": "write a synthetic dataset",
     "train": (
@@ -34,6 +35,7 @@ COMMANDS: Commands = {
     "experiment": "repeat one of the hybrid paper's experiments",
     "export": "write a model as TorchScript or ONNX",
     "bench": "measure speed against baselines",
+    "grc": "open GNU Radio Companion with the AMR blocks",
     "doctor": "check the installation and say how to fix it",
 }
 
@@ -53,6 +55,11 @@ def _add_commands(parser: argparse.ArgumentParser, commands: Commands, words: li
             command.set_defaults(run=module.run)
 
 
+def _fail(message: str) -> int:
+    print("gr_amr:", printable(message), file=sys.stderr)
+    return 1
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = sys.argv[1:] if arguments is None else arguments
@@ -67,8 +74,13 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 128 + signal.SIGPIPE
     except (AmrError, OSError) as error:
-        print(f"gr_amr: {error}", file=sys.stderr)
-        return 1
+        return _fail(str(error))
+    except (MemoryError, RuntimeError) as error:
+        if "OutOfMemory" in type(error).__name__ or "CUDA out of memory" in str(error):
+            return _fail("the GPU is out of memory; free some, or give --device cpu")
+        if isinstance(error, MemoryError):
+            return _fail("out of memory; give a smaller input")
+        raise
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return 0

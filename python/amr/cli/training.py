@@ -1,7 +1,6 @@
 """What the commands that train a cascade have in common."""
 
 import argparse
-import os
 import shlex
 import zlib
 from collections.abc import Callable
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from .arguments import add_device, add_force, check_output, count
-from .generate import recipe_module
 
 
 def add_training_arguments(parser: argparse.ArgumentParser, dataset: str, epochs: int) -> None:
@@ -28,13 +26,13 @@ def run_training(options: argparse.Namespace, name: str, train: Callable[..., An
     """`train(data, epochs, seed, device, checkpoint)` gives a network and its ModelInfo."""
     from ..models.model_file import write_model
     from ..training.checkpoint import Checkpoint
-    from ..training.generation import generate
+    from ..training.generation import generate, recipe_module
     from ..training.readers import read_dataset
 
     check_output(options.output, options.force)
     if options.generate and not options.data.exists():
         recipe = recipe_module(options.dataset).RECIPE
-        generate(recipe, options.data, recipe.per_cell, options.seed, os.cpu_count() or 1)
+        generate(recipe, options.data, recipe.per_cell, options.seed)
     data = read_dataset(options.data)
     identity = f"{name} {data.frames.shape} {zlib.crc32(data.frames[::97].tobytes())} {options.epochs} {options.seed}"
     checkpoint = Checkpoint(options.output.with_name(options.output.name + ".checkpoint"), identity)

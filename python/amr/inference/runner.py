@@ -49,9 +49,11 @@ class Runner:
     tuple; the runner always returns a list.
     """
 
-    def __init__(self, module: nn.Module, shapes: Sequence[tuple[int, ...]], device: str = "auto") -> None:
+    def __init__(
+        self, module: nn.Module, shapes: Sequence[tuple[int, ...]], device: str = "auto", batch: int = 0
+    ) -> None:
         self.device = choose_device(device)
-        self._batch = batch_size(shapes[0], self.device)
+        self._batch = batch or batch_size(shapes[0], self.device)
         example = tuple(torch.ones(2, *shape, device=self.device) for shape in shapes)
         with warnings.catch_warnings(), torch.no_grad(), one_thread():
             warnings.simplefilter("ignore")  # TorchScript's deprecation notice is not the user's concern

@@ -5,11 +5,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..dsp.detector import OVERSAMPLING, Detector, FrameTag, energy
-from ..dsp.parameters import tuned_parameters
-from ..results import Result
+from ..dsp.symbol_rate import LINEAR_CLOCK, clock_for
+from ..dsp.tuned_parameters import Place, tuned_parameters
+from ..results import UNKNOWN, Parameters, Result, Verdict
+from .pooling import Evidence
 
 if TYPE_CHECKING:
     from .classifier import Classifier
+
+RATE_TOLERANCE = 0.1  # of the symbol rate that a model is matched to
+KEYED_RATES, SHAPED_RATES = (
+    (0.7, 2.5),
+    (0.8, 1.25),
+)  # ÷ the −3 dB bandwidth; a line elsewhere may be a harmonic or a tone
+NARROWEST = 0.015  # of the sample rate; a narrower band is too few bins to measure
 
 
 def takes_detected_frames(classifier: "Classifier") -> bool:
@@ -17,23 +26,46 @@ def takes_detected_frames(classifier: "Classifier") -> bool:
 
 
 class TunedSignal:
-    """Gives each frame a result of its own."""
+    """Gives each pool of frames a result of its own.
 
-    def __init__(self, classifier: "Classifier", sample_rate: float, center_freq: float) -> None:
-        self._classifier, self._sample_rate, self._center_freq = classifier, sample_rate, center_freq
+    `misfit` is the last number of samples a symbol that was seen and that the model is not matched to.
+    """
+
+    def __init__(self, classifier: "Classifier") -> None:
+        self._classifier = classifier
+        self.samples_per_symbol: float | None = classifier.info.config.get("samples_per_symbol")
+        self.misfit: float | None = None
         # A model that learnt on the detector's frames would misread a signal at any other offset or oversampling.
         self._detector = None
         if takes_detected_frames(classifier):
             self._detector = Detector(sample_rate=1.0, frame_length=classifier.frame_length)
 
-    def update(self, frames: np.ndarray, first: int) -> list[Result]:
-        """For complex frames numbered from `first`."""
-        verdicts = self._classifier.classify(
-            np.array([self._reframed(frame) for frame in frames]) if self._detector else frames
+    def update(self, pools: np.ndarray, place: Place) -> tuple[list[Result], Evidence]:
+        """For complex pools × frames × length. The evidence is that of each frame."""
+        frames, judge = pools.reshape(-1, pools.shape[2]), self._classifier.judge
+        evidence = self._classifier.evidence(np.array(list(map(self._reframed, frames))) if self._detector else frames)
+        pooled = evidence.pooled(np.arange(len(frames)) // pools.shape[1]) if pools.shape[1] > 1 else evidence
+        verdicts = judge.verdicts(judge.decide(pooled))
+        clocks = [clock_for(verdict["label"]) for verdict in verdicts]
+        if not self.samples_per_symbol:
+            parameters = tuned_parameters(pools, place, clocks)
+        else:  # at another rate a constellation may get any label, so look for its clock under all
+            parameters = tuned_parameters(pools, place, [clock or LINEAR_CLOCK for clock in clocks])
+            for verdict, values, clock in zip(verdicts, parameters, clocks, strict=True):
+                self._reject_misfit(verdict, values, place.sample_rate, clock is not None)
+        return [{**verdict, **values} for verdict, values in zip(verdicts, parameters, strict=True)], evidence
+
+    def _reject_misfit(self, verdict: Verdict, values: Parameters, sample_rate: float, has_symbols: bool) -> None:
+        assert self.samples_per_symbol
+        rate, (slowest, fastest) = values["symbol_rate"] or 0, KEYED_RATES if has_symbols else SHAPED_RATES
+        is_clock = (
+            values["bandwidth_3db"] > NARROWEST * sample_rate and slowest < rate / values["bandwidth_3db"] < fastest
         )
-        labels = [verdict["label"] for verdict in verdicts]
-        parameters = tuned_parameters(frames, first, self._sample_rate, self._center_freq, labels)
-        return [Result(**verdict, **values) for verdict, values in zip(verdicts, parameters, strict=True)]
+        if is_clock and abs(rate * self.samples_per_symbol / sample_rate - 1) > RATE_TOLERANCE:
+            self.misfit = sample_rate / rate
+            verdict.update({"label": UNKNOWN, "confidence": 0.0, "path": "rejected"})
+        elif not has_symbols:
+            values["symbol_rate"] = None
 
     def _reframed(self, frame: np.ndarray) -> np.ndarray:
         """The strongest signal in `frame`, or silence."""

@@ -1,6 +1,5 @@
 """What an experiment is given, and what it gives back."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,9 +40,7 @@ class Setting:
             from ..dataset import recipe_for  # needs GNU Radio, which a host with the files may lack
             from ..left_out import RECIPE
 
-            generate(
-                RECIPE if channel == "left-out" else recipe_for(channel), path, per_cell, seed, os.cpu_count() or 1
-            )
+            generate(RECIPE if channel == "left-out" else recipe_for(channel), path, per_cell, seed)
         return path
 
     def training(self, channel: str = "awgn") -> Dataset:
