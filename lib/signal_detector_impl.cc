@@ -153,10 +153,4 @@ signal_detector::sptr signal_detector::make(const detector_settings& settings)
     return gnuradio::make_block_sptr<signal_detector_impl>(settings);
 }
 
-bool input_has_ended(const gr::block& reader)
-{
-    const block_detail_sptr detail = reader.detail();
-    return detail && detail->ninputs() > 0 && detail->input(0)->done();
-}
-
 } // namespace gr::amr

@@ -31,3 +31,11 @@ def test_noise_yields_nothing(rng):
 def test_bad_configuration_gives_the_remedy(setting, message):
     with pytest.raises(amr.AmrError, match=message):
         amr.scanner(**setting)
+
+
+def test_the_classifier_s_thresholds_are_forwarded(rng):
+    samples, scanner = three_signals(rng), amr.scanner(reject_threshold=1.0)
+    assert {result["label"] for result in results_of(samples, scanner)} == {"unknown"}
+    scanner = amr.scanner(reject_threshold=1.0)
+    scanner.set_reject_threshold(None), scanner.set_novelty_threshold(1.0), scanner.set_expert_threshold(-1.0)
+    assert {result["path"] for result in results_of(samples, scanner) if result["final"]} == {"expert"}

@@ -4,7 +4,6 @@ import pytest
 from radio import noise, placed, psk, three_signals
 
 from gnuradio import amr, blocks, gr
-from gnuradio.amr import amr_python
 from gnuradio.amr.dsp.detector import Detector, Retune
 
 RATE = 1e6
@@ -104,20 +103,3 @@ def test_setters_refuse_bad_values(block):
     for name, value in {"sample_rate": 0, "center_freq": np.inf, "threshold_db": "low", "max_bandwidth": 10}.items():
         with pytest.raises(amr.AmrError, match=name):
             getattr(block, f"set_{name}")(value)
-
-
-def test_a_python_block_can_ask_whether_its_input_has_ended():
-    class Reader(gr.sync_block):
-        def __init__(self):
-            super().__init__("reader", [np.complex64], None)
-            self.ended = False
-
-        def work(self, input_items, output_items):
-            self.ended = amr_python.input_has_ended(self.to_basic_block())
-            return len(input_items[0]) if self.ended else 0
-
-    graph, reader = gr.top_block(), Reader()
-    assert not amr_python.input_has_ended(reader.to_basic_block())
-    graph.connect(blocks.vector_source_c([1j] * 10), reader)
-    graph.run()
-    assert reader.ended

@@ -23,7 +23,4 @@ public:
     virtual void set(double detector_settings::* setting, double value) = 0;
 };
 
-//! Whether the block that writes to input 0 of a running block has finished. Items may still be waiting.
-AMR_API bool input_has_ended(const gr::block& reader);
-
 } // namespace gr::amr

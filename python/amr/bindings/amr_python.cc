@@ -79,9 +79,4 @@ PYBIND11_MODULE(amr_python, module)
         .def("_set", [](signal_detector& self, const std::string& name, double value) {
             self.set(ADJUSTABLE.at(name), value);
         });
-
-    module.def("input_has_ended", [](const std::shared_ptr<gr::basic_block>& block) {
-        const auto reader = std::dynamic_pointer_cast<gr::block>(block);
-        return reader && input_has_ended(*reader);
-    });
 }

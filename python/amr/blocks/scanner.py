@@ -1,5 +1,6 @@
 """The `scanner` block."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from gnuradio import gr
@@ -18,11 +19,12 @@ class scanner(gr.hier_block2):
 
     sample_rate: Hz
     center_freq: Hz, added to every frequency
-    model: a shipped model's name, or a model file
+    model: a shipped model's name, a model file or a TorchScript file
     device: auto, cpu or cuda
+    labels, frame_length, expert_threshold, reject_threshold, novelty_threshold: as for hybrid_classifier
     threshold_db, min_bandwidth, max_bandwidth, frames_per_second: as for signal_detector
 
-    It follows a radio's tags, and has the set_ methods of signal_detector.
+    It follows a radio's tags, and has the set_ methods of both blocks.
 
         scanner = amr.scanner(sample_rate=2.4e6, center_freq=433.92e6)
         graph.connect(source, scanner)
@@ -35,11 +37,27 @@ class scanner(gr.hier_block2):
         center_freq: float = DEFAULTS.center_freq,
         model: str | Path = "field",
         device: str = "auto",
+        *,
+        labels: Sequence[str] | None = None,
+        frame_length: int | None = None,
+        expert_threshold: float | None = None,
+        reject_threshold: float | None = None,
+        novelty_threshold: float | None = None,
         **detector_settings: float,
     ) -> None:
         super().__init__("scanner", gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
         self.message_port_register_hier_out("result")
-        self.classifier = hybrid_classifier(model, sample_rate, center_freq, device=device)
+        self.classifier = hybrid_classifier(
+            model,
+            sample_rate,
+            center_freq,
+            frame_length,
+            device,
+            labels,
+            expert_threshold=expert_threshold,
+            reject_threshold=reject_threshold,
+            novelty_threshold=novelty_threshold,
+        )
         check_takes_detected_frames(self.classifier.classifier)
         self.detector = signal_detector(sample_rate, center_freq, self.classifier.frame_length, **detector_settings)
         self.connect(self, self.detector, self.classifier)
@@ -62,3 +80,12 @@ class scanner(gr.hier_block2):
 
     def set_frames_per_second(self, frames_per_second: float) -> None:
         self.detector.set_frames_per_second(frames_per_second)
+
+    def set_expert_threshold(self, threshold: float | None) -> None:
+        self.classifier.set_expert_threshold(threshold)
+
+    def set_reject_threshold(self, threshold: float | None) -> None:
+        self.classifier.set_reject_threshold(threshold)
+
+    def set_novelty_threshold(self, threshold: float | None) -> None:
+        self.classifier.set_novelty_threshold(threshold)

@@ -1,6 +1,7 @@
-"""A signal's parameters, from the detector's frames or from frames of one tuned signal."""
+"""A signal's parameters, from the detector's frames."""
 
 from itertools import groupby
+from statistics import median
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class DetectedSignal:
         self._half_power_widths: list[float] = []
         self._clock: Clock | None = None
         self._lines, self._clocked = SymbolClock(), 0
+        self._has_prefix, self._searched = False, 0  # frames
 
     def add(self, tag: FrameTag, frame: np.ndarray) -> None:
         if tag["length"] and len(self._frames) < MEASURED_FRAMES:
@@ -31,7 +33,14 @@ class DetectedSignal:
     def has_long_symbols(self) -> bool:
         """Whether frames that were cut together, and so share a rate and follow each other, show a cyclic prefix."""
         cuts = groupby(self._frames, key=lambda frame: frame[1])
-        return any(has_cyclic_prefix(np.concatenate([samples for samples, _ in cut])) for _, cut in cuts)
+        end = 0
+        for _, cut in cuts:
+            pieces = [samples for samples, _ in cut]
+            end += len(pieces)
+            if end > self._searched and not self._has_prefix:
+                self._has_prefix = has_cyclic_prefix(np.concatenate(pieces))
+        self._searched = end
+        return self._has_prefix
 
     def parameters(self, tag: FrameTag, label: str | None = None) -> Parameters:
         """As of the frame tagged `tag`. A label says what kind of symbol clock to look for."""
@@ -48,7 +57,7 @@ class DetectedSignal:
             duration=tag["duration"],
             frequency=tag["frequency"],
             bandwidth=tag["bandwidth"],
-            bandwidth_3db=min(float(np.median(self._half_power_widths or [np.inf])), tag["bandwidth"]),
+            bandwidth_3db=min(median(self._half_power_widths or [np.inf]), tag["bandwidth"]),
             power_db=tag["power_db"],
             snr_db=tag["snr_db"],
             symbol_rate=self._lines.estimate(tag["bandwidth"], clock) if clock else None,

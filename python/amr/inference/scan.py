@@ -15,7 +15,7 @@ from .load import load_model
 from .signals import OpenSignals
 
 CHUNK_SAMPLES = 1 << 18
-BATCH_FRAMES = 32
+BATCH_FRAMES = 96
 
 
 @lru_cache(maxsize=4)

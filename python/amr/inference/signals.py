@@ -1,13 +1,13 @@
 """Results for the signals whose frames are arriving from the detector."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dsp.detector import OVERSAMPLING, TaggedFrame
+from ..dsp.detector import OVERSAMPLING, FrameTag, TaggedFrame
 from ..dsp.parameters import DetectedSignal
 from ..errors import AmrError
 from ..results import NOISE, OFDM, Result, Verdict
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 
 def check_takes_detected_frames(classifier: "Classifier") -> None:
-    if not takes_detected_frames(classifier):
+    # A TorchScript file need not state its oversampling; then it is the user's word.
+    if classifier.info.oversampling and not takes_detected_frames(classifier):
         raise AmrError(
             f"this model takes {classifier.frame_length} samples of a tuned signal at "
             f"{classifier.info.oversampling:.2g} times its bandwidth, not the detector's frames at {OVERSAMPLING:g}; "
@@ -40,39 +41,48 @@ class OpenSignals:
     def __init__(self, classifier: "Classifier", final_only: bool = False) -> None:
         check_takes_detected_frames(classifier)
         self._classifier, self._final_only = classifier, final_only
-        self._open: dict[int, _OpenSignal] = {}
+        self._open = defaultdict[int, _OpenSignal](_OpenSignal)
 
     def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
-        """One result, from all its frames so far, for each run of frames of one signal."""
-        filled = [samples for tag, samples in frames if tag["length"]]
-        evidence = self._classifier.evidence(
-            np.reshape(filled, (-1, self._classifier.frame_length)).astype(np.complex64)
-        )
-        row, results = 0, []
-        for signal_id, run in groupby(frames, key=lambda frame: frame[0]["signal_id"]):
-            signal = self._open.setdefault(signal_id, _OpenSignal())
-            for tag, samples in run:
-                signal.estimates.add(tag, samples)
-                if tag["length"]:
-                    latest, row = evidence[row : row + 1], row + 1
-                    signal.evidence = latest if signal.evidence is None else signal.evidence + latest
-            if tag["last"]:
-                del self._open[signal_id]
-            if signal.evidence is None or (self._final_only and not tag["last"]):
-                continue
-            if verdict := self._verdict(signal, signal.evidence, tag["background"]):
+        """One result for each signal that has frames here, from all its frames so far."""
+        latest: dict[int, FrameTag] = {}
+        for tag, samples in frames:
+            latest[tag["signal_id"]] = tag
+            self._open[tag["signal_id"]].estimates.add(tag, samples)
+        self._weigh([frame for frame in frames if frame[0]["length"]])
+        signals = [(tag, self._open.pop(key) if tag["last"] else self._open[key]) for key, tag in latest.items()]
+        due = [(tag, signal) for tag, signal in signals if signal.evidence and (tag["last"] or not self._final_only)]
+        return self._results(due) if due else []
+
+    def _weigh(self, frames: list[TaggedFrame]) -> None:
+        if not frames:
+            return
+        frames.sort(key=lambda frame: frame[0]["signal_id"])
+        owners = np.array([tag["signal_id"] for tag, _ in frames])
+        evidence = self._classifier.evidence(np.array([samples for _, samples in frames], np.complex64)).pooled(owners)
+        for row, owner in enumerate(np.unique(owners).tolist()):
+            signal, added = self._open[owner], evidence[row : row + 1]
+            signal.evidence = signal.evidence + added if signal.evidence else added
+
+    def _results(self, signals: list[tuple[FrameTag, _OpenSignal]]) -> list[Result]:
+        judge, results = self._classifier.judge, []
+        columns = zip(*(vars(signal.evidence).values() for _, signal in signals), strict=True)
+        prediction = judge.decide(Evidence(*map(np.concatenate, columns)))
+        for (tag, signal), verdict, probabilities in zip(
+            signals, judge.verdicts(prediction), prediction.probabilities.tolist(), strict=True
+        ):
+            chances = dict(zip(judge.labels, probabilities, strict=True))
+            if reviewed := _reviewed(verdict, chances, signal, tag["background"]):
                 signal.reported = True
-                results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
+                results.append(Result(**reviewed, **signal.estimates.parameters(tag, reviewed["label"])))
         return results
 
-    def _verdict(self, signal: _OpenSignal, evidence: Evidence, background: bool) -> Verdict | None:
-        judge = self._classifier.judge
-        prediction = judge.decide(evidence)
-        (verdict,) = judge.verdicts(prediction)
-        chances = dict(zip(judge.labels, prediction.probabilities[0].tolist(), strict=True))
-        if max(chances, key=chances.__getitem__) != NOISE:
-            return verdict
-        if OFDM in chances and signal.estimates.has_long_symbols():  # within one frame, such OFDM is Gaussian noise
-            return {**verdict, "label": OFDM, "confidence": chances[NOISE] + chances[OFDM], "path": "expert"}
-        # A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all.
-        return None if background and not signal.reported else verdict
+
+def _reviewed(verdict: Verdict, chances: dict[str, float], signal: _OpenSignal, background: bool) -> Verdict | None:
+    """What to report, given that a model may hear only noise."""
+    if max(chances, key=chances.__getitem__) != NOISE:
+        return verdict
+    if OFDM in chances and signal.estimates.has_long_symbols():  # within one frame, such OFDM is Gaussian noise
+        return {**verdict, "label": OFDM, "confidence": chances[NOISE] + chances[OFDM], "path": "expert"}
+    # A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all.
+    return None if background and not signal.reported else verdict
