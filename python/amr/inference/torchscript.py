@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..errors import AmrError
 from ..models.model_file import ModelInfo
 from .classifier import Classifier
-from .runner import WARM_UP_CALLS, choose_device
+from .runner import choose_device
 
 SUFFIXES = (".pt", ".pth", ".ts", ".jit", ".torchscript")
 PROBE_FRAMES = 3  # not 2, which is also the size of the next axis
@@ -25,9 +26,9 @@ def _cause(error: Exception) -> str:
     return str(error).strip().rpartition("\n")[2][:160]
 
 
-def _call(method: Any, frames: np.ndarray, device: torch.device) -> list[np.ndarray]:
-    with torch.inference_mode():
-        batches = [method(batch.to(device)) for batch in torch.tensor(frames).split(FRAMES_AT_ONCE)]
+def _call(method: Any, frames: Tensor) -> list[np.ndarray]:
+    with torch.inference_mode(), torch.jit.optimized_execution(False):  # as in the runner
+        batches = [method(batch) for batch in frames.split(FRAMES_AT_ONCE)]
         columns = zip(*(batch if isinstance(batch, tuple | list) else (batch,) for batch in batches), strict=True)
         return [torch.cat(parts).cpu().numpy() for parts in columns]
 
@@ -36,13 +37,11 @@ class Exported(Classifier):
     """A model that `gr_amr export` wrote. It pools and rejects as the model it came from does."""
 
     def __init__(self, module: Any, device: torch.device) -> None:
-        super().__init__(ModelInfo(**json.loads(module.gr_amr)))
-        self._module, self._device = module, device
-        for _ in range(WARM_UP_CALLS):
-            self._run(np.ones((PROBE_FRAMES, 2, self.frame_length), np.float32))
+        super().__init__(ModelInfo(**json.loads(module.gr_amr)), device)
+        self._module = module
 
-    def _run(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        scores, uncertainty, used_expert = _call(self._module.evidence, frames, self._device)
+    def _run(self, frames: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        scores, uncertainty, used_expert = _call(self._module.evidence, frames)
         return scores, uncertainty, used_expert
 
 
@@ -52,11 +51,11 @@ class Foreign(Classifier):
     keeps_scale = True  # it may have been trained at any
 
     def __init__(self, module: Any, info: ModelInfo, device: torch.device, path: Path) -> None:
-        super().__init__(info)
-        self._module, self._device = module, device
-        probe = np.random.default_rng(0).standard_normal((PROBE_FRAMES, 2, self.frame_length), np.float32)
+        super().__init__(info, device)
+        self._module = module
+        probe = torch.randn(PROBE_FRAMES, 2, self.frame_length, generator=torch.Generator().manual_seed(0))
         try:
-            scores = [_call(module, probe, device)[0] for _ in range(WARM_UP_CALLS)][-1]
+            scores = _call(module, probe.to(device))[0]
         except (RuntimeError, TypeError, torch.jit.Error) as error:
             raise AmrError(
                 f"{path} must turn float32 frames of batch × 2 × {self.frame_length} into a tensor of scores, for "
@@ -69,8 +68,8 @@ class Foreign(Classifier):
             )
         self._gives_probabilities = scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=1e-3)
 
-    def _run(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        scores = torch.from_numpy(_call(self._module, frames, self._device)[0]).double()
+    def _run(self, frames: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        scores = torch.from_numpy(_call(self._module, frames)[0]).double()
         scores = (scores.clamp(min=1e-30).log() if self._gives_probabilities else scores).log_softmax(dim=1)
         scores[scores.isnan().any(dim=1)] = -np.log(len(self.labels))
         return scores.numpy(), 1 - scores.amax(dim=1).exp().numpy(), np.zeros(len(frames), bool)
