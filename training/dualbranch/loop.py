@@ -138,20 +138,20 @@ def train(
     seed: int = 0,
     cluster: Cluster | None = None,
     checkpoint: Checkpoint | None = None,
-    title: str = "training",
+    title: str | None = "training",
 ) -> list[dict[str, Any]]:
     """Train `students` in place and return one record an epoch.
 
-    `students` maps float32 frames of batch × 2 × length to logits of batch × 2 students × classes. The run resumes
-    from `checkpoint` if its file exists; deleting the file afterwards is the caller's job.
+    `students` maps what `views` make of `data`'s rows to logits of batch × 2 students × classes. The run resumes from
+    `checkpoint` if its file exists; deleting the file afterwards is the caller's job. No `title` shows no progress.
     """
     cluster = cluster or Cluster(torch.device("cpu"))
     run = _Run(students.train(), data, views, settings, seed, cluster)
     if checkpoint:
         run.resume(checkpoint)
     saved = time.monotonic()
-    with Progress(console=Console(stderr=True), disable=not cluster.leads) as bar:
-        task = bar.add_task(f"{title}, resumed" if run.at.step else title, total=run.steps, completed=run.at.step)
+    with Progress(console=Console(stderr=True), disable=not (cluster.leads and title)) as bar:
+        task = bar.add_task(f"{title}, resumed" if run.at.step else title or "", total=run.steps, completed=run.at.step)
         while not run.finished():
             run.step()
             if run.at.step % run.epoch_steps == 0:

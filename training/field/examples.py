@@ -13,6 +13,7 @@ from .matching import match
 from .modulators import MODULATORS
 from .receiver import band_pass, clicks, colouring, converted, spur
 from .scenes import lone_signal
+from .strangers import Modulator
 
 LABELS = [*MODULATORS, NOISE, UNKNOWN]
 FRAME_LENGTH = 4096
@@ -86,7 +87,7 @@ def _receiver_noise(rng: Rng) -> np.ndarray:
     return converted(noise, noise.std() * log_uniform(rng, 3, 200), 8)
 
 
-def example(rng: Rng, label: str, snr_db: float) -> list[TaggedFrame]:
+def example(rng: Rng, label: str, snr_db: float, modulator: Modulator | None = None) -> list[TaggedFrame]:
     """The frames of the strongest signal that the detector finds where one was sent; none if it finds none."""
     emission = None
     if label == NOISE and chance(rng, 0.65):
@@ -94,7 +95,7 @@ def example(rng: Rng, label: str, snr_db: float) -> list[TaggedFrame]:
     else:
         short = log_uniform(rng, FEWEST_CYCLES.get(label, 60), FRAME_CYCLES)
         cycles = pick(rng, {short: 3, FRAME_CYCLES * rng.uniform(1, 1.35): 6, FRAME_CYCLES * rng.uniform(2, 4): 1})
-        samples, emission = lone_signal(rng, label, snr_db, cycles, impaired=chance(rng, 0.85))
+        samples, emission = lone_signal(rng, label, snr_db, cycles, chance(rng, 0.85), modulator)
     frames = _detector().frames(samples)
     found = [tag for tag, _ in frames if tag["last"]]
     if emission:

@@ -29,9 +29,12 @@ class Emission:
     start: int = 0
     length: int = 0
     symbol_rate: float | None = None
+    modulator: strangers.Modulator | None = None  # in place of the label's own
 
 
 def _modulator(rng: Rng, emission: Emission) -> strangers.Modulator:
+    if emission.modulator:
+        return emission.modulator
     if emission.label == UNKNOWN:
         look_alikes = strangers.LOOK_ALIKES if emission.snr_db >= strangers.LOOK_ALIKE_SNR else {}
         return pick(rng, strangers.DISTINCT | look_alikes)
@@ -68,7 +71,12 @@ def _add(air: np.ndarray, samples: np.ndarray, start: int) -> None:
 
 
 def lone_signal(
-    rng: Rng, label: str, snr_db: float, cycles: float, impaired: bool = True
+    rng: Rng,
+    label: str,
+    snr_db: float,
+    cycles: float,
+    impaired: bool = True,
+    modulator: strangers.Modulator | None = None,
 ) -> tuple[np.ndarray, Emission]:
     """One signal lasting about `cycles` / bandwidth, in a random receiver's band, perhaps with a neighbour."""
     widths = {log_uniform(rng, 0.04, 0.3): 6, rng.uniform(0.3, 0.95): 2, log_uniform(rng, 0.003, 0.04): 1.2}
@@ -87,7 +95,8 @@ def lone_signal(
     length = min(
         cycles / bandwidth, log_uniform(rng, 8000, 100_000) if label == "carrier" else max(MOST_SAMPLES, 100 * cycles)
     )
-    emission = Emission(label, offset * (0.96 - bandwidth) / 2, bandwidth, snr_db, length=int(length))
+    frequency = offset * (0.96 - bandwidth) / 2
+    emission = Emission(label, frequency, bandwidth, snr_db, length=int(length), modulator=modulator)
     samples = transmit(rng, emission, impaired)
 
     quiet = max(FEWEST_SAMPLES - len(samples), 0)

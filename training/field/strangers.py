@@ -13,7 +13,7 @@ OVERSAMPLING = angle.OVERSAMPLING
 KEYED_SHAPES = {"rectangle": 5, "gaussian": 3, "root": 0.5}
 
 
-def _rings(counts: list[int], radii: list[float]) -> np.ndarray:
+def rings(counts: list[int], radii: list[float]) -> np.ndarray:
     return np.concatenate([r * linear.psk(n) * np.exp(1j * np.pi / n) for n, r in zip(counts, radii, strict=True)])
 
 
@@ -36,7 +36,7 @@ def odd_constellation(rng: Rng, cycles: float) -> Waveform:
     radii = 1 + np.arange(len(counts)) * rng.uniform(0.8, 2.2) ** np.linspace(1, 1.2, len(counts))
     radii[0] *= counts[0] > 1
     choices = [
-        _rings(counts, list(radii)),
+        rings(counts, list(radii)),
         grid[np.abs(grid) < 7],  # the 32-point cross
         np.array([-3, -1, 1, 3]) + 0j,
         (np.array([[-3], [-1], [1], [3]]) + np.array([-1j, 1j])).ravel(),
@@ -103,7 +103,7 @@ HELD_OUT: dict[str, Modulator] = {
     "8FSK": lambda rng, cycles: angle.fsk(
         rng, cycles, 8, pick(rng, {1.0: 1, log_uniform(rng, 0.5, 2): 1}), KEYED_SHAPES
     ),
-    "32APSK": lambda rng, cycles: linear.shaped(rng, cycles, _rings([4, 12, 16], [1, 2.84, 5.27])),
+    "32APSK": lambda rng, cycles: linear.shaped(rng, cycles, rings([4, 12, 16], [1, 2.84, 5.27])),
     "noise jammer": gaussian_band,
     "swept pulses": swept_pulses,
 }

@@ -19,6 +19,7 @@ METADATA_KEY = "gr-amr"
 
 # Each class is built as Class(classes, **config) and takes float32 frames of batch × 2 × length, I then Q.
 ARCHITECTURES = {
+    "adapted": ("adapted", "Adapted"),
     "field_cascade": ("field_cascade", "FieldCascade"),
     "hybrid_cascade": ("hybrid_cascade", "HybridCascade"),
     "paper_cascade": ("paper_cascade", "PaperCascade"),

@@ -1,0 +1,53 @@
+"""`gr_amr adapt`."""
+
+import argparse
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import AmrError
+from ..io.sample_formats import FORMATS
+from ..io.text import printable
+from .arguments import add_force, check_output, hertz
+from .reporting import warn
+from .scanning import use_one_thread
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "labelled",
+        type=Path,
+        nargs="+",
+        metavar="LABELLED",
+        help="a folder with a sub-folder of recordings for each class, or SigMF recordings with your annotations",
+    )
+    parser.add_argument(
+        "--unlabelled", type=Path, action="append", default=[], metavar="DIR", help="more recordings; may be repeated"
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="such as mine.safetensors")
+    parser.add_argument("--keep-builtin", action="store_true", help="also name the modulations that `field` names")
+    parser.add_argument("--rate", type=hertz, metavar="HZ", help="sample rate of the recordings that do not say it")
+    parser.add_argument(
+        "--format", type=str.lower, choices=FORMATS, help="sample type of raw files whose names do not say"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    add_force(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    check_output(options.output, options.force)
+    if options.seed < 0:
+        raise AmrError(f"seed {options.seed} is negative; give 0 or more")
+    use_one_thread()
+    from ..training.adapt.sources import Opener
+
+    opener = Opener(warn, options.rate, options.format)
+    sources = opener.labelled(options.labelled)
+    sources += opener.unlabelled(options.unlabelled, sources)
+    from ..models.model_file import write_model
+    from ..training.adapt.recipe import adapt
+    from ..training.adapt.summary import summary
+
+    outcome = adapt(sources, options.keep_builtin, options.seed, warn)
+    write_model(options.output, outcome.network, replace(outcome.info, command=shlex.join(options.command_line)))
+    print(*summary(outcome), printable(f"Wrote {options.output}; give it to scan or live as --model."), sep="\n")

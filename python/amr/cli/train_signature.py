@@ -1,0 +1,36 @@
+"""`gr_amr train signature`."""
+
+import argparse
+import os
+import shlex
+from pathlib import Path
+
+from .arguments import add_force, check_output
+
+FIELD_PER_CELL = 14
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="for two datasets, generated unless they exist")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--seed", type=int, default=1, help="default: 1, since `field` was trained with 0")
+    add_force(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..training.adapt import protocols
+    from ..training.adapt.foundation import write_foundation
+    from ..training.adapt.signature_recipe import train
+    from ..training.dataset import read_hdf5
+    from ..training.field import examples
+    from ..training.generation import generate
+
+    check_output(options.output, options.force)
+    options.folder.mkdir(exist_ok=True)
+    datasets = []
+    for recipe, per_cell in [(protocols.RECIPE, protocols.RECIPE.per_cell), (examples.RECIPE, FIELD_PER_CELL)]:
+        path = options.folder / f"{recipe.name}.h5"
+        if not path.exists():
+            generate(recipe, path, per_cell, options.seed, os.cpu_count() or 1)
+        datasets.append(read_hdf5(path))
+    write_foundation(options.output, train(datasets[0], datasets[1], options.seed), shlex.join(options.command_line))

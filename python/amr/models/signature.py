@@ -1,0 +1,69 @@
+"""A frame's signature: a unit vector that is alike for one protocol through any channel, and unlike for two."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .blind_receiver import symbol_statistics
+from .field_cascade import FieldCascade, _pooled
+from .frame_math import angle, histogram, moving_mean, normalised, power, turn
+from .layers import waveforms
+from .survey import POINTS, survey
+
+TRAITS, HIDDEN, SIGNATURE = 1581, 256, 96
+SWEEP_LAGS = (5, 25, 125)  # samples
+SWEEP_BINS = 16
+FARTHEST = 5.0  # standard deviations
+DROPOUT = 0.25
+
+
+def _sweeps(samples: Tensor, mask: Tensor) -> list[Tensor]:
+    """How the frequency moves, with its sign: `field` learnt to take a signal and its mirror image for the same."""
+    turns, rows = turn(samples, 1), []
+    for lag in SWEEP_LAGS:
+        change = turn(torch.complex(moving_mean(turns.real, lag), moving_mean(turns.imag, lag)), lag)
+        shift = angle(change) / math.pi
+        rows.append(histogram(0.5 + shift.sign() * shift.abs().sqrt() / 2, power(change).sqrt() * mask, SWEEP_BINS))
+    return rows
+
+
+def traits(field: FieldCascade, frames: Tensor) -> tuple[Tensor, Tensor]:
+    """batch × TRAITS, and the log-probabilities of `field`'s expert.
+
+    The traits include `field`'s inputs and early layers, since its last ones have dropped whatever tells two
+    protocols of one modulation apart: index, pulse shape, line code, time slots.
+    """
+    samples, mask = normalised(frames)
+    spectra, courses, statistics = survey(samples, mask)
+    fast, expert, symbols = field.fast, field.expert, symbol_statistics(samples, mask)
+    early = [
+        fast.spectra(spectra).flatten(1),
+        _pooled(fast.courses(courses), courses[:, -1]),
+        fast.statistics(statistics),
+    ]
+    embedding = fast.embed(torch.cat(early, dim=1))
+    late = [embedding, _pooled(expert.temporal(waveforms(samples)), mask), expert.symbols(symbols)]
+    hidden = expert.head[1](expert.head[0](torch.cat(late, dim=1)))
+    outline = spectra[:, 0, POINTS // 4 : -POINTS // 4].reshape(-1, POINTS // 4, 2).mean(dim=2)
+    every = [*early, *late, hidden, symbols, statistics, outline, *_sweeps(samples, mask)]
+    return torch.cat(every, dim=1), expert.head[2](hidden).log_softmax(dim=1)
+
+
+class Signature(nn.Module):
+    """batch × TRAITS to batch × SIGNATURE."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(TRAITS))
+        self.register_buffer("spread", torch.ones(TRAITS))
+        self.layers = nn.Sequential(
+            nn.Dropout(DROPOUT), nn.Linear(TRAITS, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, SIGNATURE)
+        )
+
+    def forward(self, traits: Tensor) -> Tensor:
+        return functional.normalize(self.layers(((traits - self.mean) / self.spread).clamp(-FARTHEST, FARTHEST)))

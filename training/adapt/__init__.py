@@ -1,0 +1,1 @@
+"""Teaching `field` a user's own classes from a few labelled recordings."""

@@ -1,0 +1,94 @@
+"""Training the students on signatures, with the DualBranch loop. A row of its data is one signal's views."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import torch
+from torch import Generator, Tensor
+from torch.nn import functional
+
+from ...models.adapted import SignatureStudents
+from ...results import NOISE, UNKNOWN
+from ..dualbranch.batches import TrainingData
+from ..dualbranch.loop import train
+from ..dualbranch.recipes import DEFAULT_SETTINGS
+from ..dualbranch.views import Views
+from .choice import Example
+from .foundation import Foundation, centres
+from .reach import MEMBER_OF_NONE, sort_unlabelled
+from .signals import VIEWS, Signal
+
+SETTINGS = replace(DEFAULT_SETTINGS, epochs=10, epoch_steps=80, unlabelled_batch=64)
+SAME_KIND = 0.75  # likeness from which one of the foundation's strangers may be of the user's class
+SAME_PROTOCOL = 0.9  # and one of its built-in signals
+RIVALS, RIVAL_REPEATS = 200, 4  # the other signals most like the user's, which are shown more often
+STRANGER_ROWS, MOST_REPEATS = 800, 16  # how much the user's own strangers weigh, in all and each
+
+
+def _view(rows: Tensor, generator: Generator, kinds: slice, jitter: float) -> Tensor:
+    choices = rows[:, kinds].flatten(1, 2)
+    chosen = choices[torch.arange(len(rows)), torch.randint(choices.shape[1], (len(rows),), generator=generator)]
+    return functional.normalize(chosen + jitter * torch.randn(chosen.shape, generator=generator))
+
+
+# The two views of an unlabelled signal are usually different frames of it.
+SIGNATURE_VIEWS = Views(
+    weak=partial(_view, kinds=slice(0, 1), jitter=0.0),
+    strong=partial(_view, kinds=slice(1, 2), jitter=0.03),
+    labelled=partial(_view, kinds=slice(0, 2), jitter=0.05),
+)
+
+
+def _rows(signals: Sequence[Signal], like: Tensor) -> Tensor:
+    return torch.stack([signal.views for signal in signals]) if signals else like[:0]
+
+
+@dataclass(frozen=True)
+class Teacher:
+    foundation: Foundation
+    keep_builtin: bool
+    seed: int
+
+    def teach(
+        self, names: list[str], examples: Sequence[Example], unlabelled: Sequence[Signal], quiet: bool = False
+    ) -> tuple[SignatureStudents, Tensor]:
+        """Students for the classes `names`, and how `sort_unlabelled` sorted the unlabelled signals."""
+        taught = [(names.index(e.label), signal) for e in examples if e.label != UNKNOWN for signal in e.signals]
+        labelled, classes = torch.stack([s.views for _, s in taught]), torch.tensor([index for index, _ in taught])
+        free, anchors = _rows(unlabelled, labelled), centres(labelled[:, 0])
+        others, builtin = self._others(names)
+        sorting = sort_unlabelled(anchors, classes, centres(free[:, 0]), centres(others[builtin]))
+        members = torch.cat([labelled, free[sorting >= 0]])
+
+        named_unknown = _rows([s for e in examples if e.label == UNKNOWN for s in e.signals], labelled)
+        strangers = [free[sorting == MEMBER_OF_NONE], named_unknown]
+        negatives = torch.cat(
+            [
+                self._background(others, builtin, anchors, centres(members[:, 0])),
+                *(rows.repeat(min(STRANGER_ROWS // (len(rows) + 1) + 1, MOST_REPEATS), 1, 1, 1) for rows in strangers),
+            ]
+        )
+        classes = torch.cat([classes, sorting[sorting >= 0], torch.full((len(negatives),), len(names))])
+        data = TrainingData(
+            torch.cat([members, negatives]).numpy(), classes.numpy(), free[sorting != MEMBER_OF_NONE].numpy()
+        )
+        torch.manual_seed(self.seed)
+        students = SignatureStudents(len(names))
+        train(students, data, SIGNATURE_VIEWS, SETTINGS, self.seed, title=None if quiet else "training")
+        return students, sorting
+
+    def _others(self, names: list[str]) -> tuple[Tensor, Tensor]:
+        """The foundation's signals, less those of a label that the user teaches too; and which have a label."""
+        labels, classes = self.foundation.info.labels, self.foundation.other_classes
+        kept = torch.tensor([label not in names for label in labels])[classes]
+        builtin = torch.tensor([label not in (NOISE, UNKNOWN) for label in labels])[classes]
+        return self.foundation.others[kept], builtin[kept]
+
+    def _background(self, others: Tensor, builtin: Tensor, anchors: Tensor, members: Tensor) -> Tensor:
+        """Rows for the class of all other signals. Built-in classes that are kept yield only to the user's density."""
+        to_anchors, to_members = ((centres(others) @ signals.T).amax(dim=1) for signals in (anchors, members))
+        kept = torch.where(builtin, (to_anchors < SAME_PROTOCOL) | self.keep_builtin, to_members < SAME_KIND)
+        rivals = to_members[kept].topk(RIVALS).indices.repeat(RIVAL_REPEATS)
+        others = torch.cat([others[kept], others[kept][rivals]])
+        return others[:, None].repeat(1, 2, VIEWS // others.shape[1], 1)
