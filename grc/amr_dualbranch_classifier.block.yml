@@ -6,7 +6,7 @@ flags: [python]
 parameters:
 - id: model
   label: Model (name or file)
-  dtype: string
+  dtype: file_open
   default: rml2016
 - id: sample_rate
   label: Sample rate (Hz)
@@ -26,6 +26,31 @@ parameters:
   options: ["'auto'", "'cpu'", "'cuda'"]
   option_labels: [Auto, CPU, CUDA]
   hide: part
+- id: samples_per_symbol
+  label: Input's samples a symbol
+  dtype: real
+  default: '8'
+  hide: ${ 'none' if model in ('rml2016', 'hybrid14') else 'all' }
+- id: labels
+  label: Labels (TorchScript only)
+  dtype: raw
+  default: None
+  hide: ${ 'part' if labels is None else 'none' }
+- id: frames_per_result
+  label: Frames for each result
+  dtype: raw
+  default: None
+  hide: ${ 'part' if frames_per_result is None else 'none' }
+- id: reject_threshold
+  label: Least confidence
+  dtype: raw
+  default: None
+  hide: ${ 'part' if reject_threshold is None else 'none' }
+- id: novelty_threshold
+  label: Most novelty
+  dtype: raw
+  default: None
+  hide: ${ 'part' if novelty_threshold is None else 'none' }
 
 inputs:
 - domain: stream
@@ -36,10 +61,18 @@ outputs:
 - domain: message
   id: result
   optional: true
+- domain: stream
+  label: class
+  dtype: short
+  optional: true
 
 asserts:
 - ${ sample_rate > 0 }
-- ${ model != 'rml2016' or frame_length == 128 }
+- "${ frame_length == {'field': 4096, 'hybrid14': 4096, 'rml2016': 128}.get(model, frame_length) }"
+- "${ abs(samples_per_symbol / {'rml2016': 8, 'hybrid14': 20}.get(model, samples_per_symbol) - 1) <= 0.1 }"
+- ${ frames_per_result is None or frames_per_result >= 1 }
+- ${ reject_threshold is None or 0 <= reject_threshold <= 1 }
+- ${ novelty_threshold is None or 0 <= novelty_threshold <= 1 }
 
 templates:
   imports: from gnuradio import amr
@@ -49,6 +82,18 @@ templates:
         sample_rate=${sample_rate},
         center_freq=${center_freq},
         frame_length=${frame_length},
-        device=${device})
+        device=${device},
+        labels=${labels},
+        frames_per_result=${frames_per_result},
+        reject_threshold=${reject_threshold},
+        novelty_threshold=${novelty_threshold})
+  callbacks:
+  - set_sample_rate(${sample_rate})
+  - set_center_freq(${center_freq})
+  - set_reject_threshold(${reject_threshold})
+  - set_novelty_threshold(${novelty_threshold})
+
+documentation: |-
+  Names one tuned signal from Stream to Vector. The model rml2016 needs vectors of 128 at 8 samples a symbol, centred. For signals from a radio, AMR Scanner is the better choice. None leaves a setting to the model. The optional output gives each frame's class as an index into the model's labels, or -1.
 
 file_format: 1

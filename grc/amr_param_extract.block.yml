@@ -16,6 +16,11 @@ parameters:
   label: Frame length
   dtype: int
   default: '4096'
+- id: frames_per_result
+  label: Frames for each result
+  dtype: int
+  default: '1'
+  hide: part
 
 inputs:
 - domain: stream
@@ -30,6 +35,7 @@ outputs:
 asserts:
 - ${ sample_rate > 0 }
 - ${ frame_length >= 16 }
+- ${ frames_per_result >= 1 }
 
 templates:
   imports: from gnuradio import amr
@@ -37,6 +43,13 @@ templates:
     amr.param_extract(
         sample_rate=${sample_rate},
         center_freq=${center_freq},
-        frame_length=${frame_length})
+        frame_length=${frame_length},
+        frames_per_result=${frames_per_result})
+  callbacks:
+  - set_sample_rate(${sample_rate})
+  - set_center_freq(${center_freq})
+
+documentation: |-
+  Estimates frequency, bandwidth, power, SNR and symbol rate with no model, for the frames of an AMR Signal Detector or of Stream to Vector.
 
 file_format: 1

@@ -14,7 +14,7 @@ parameters:
   default: '0'
 - id: model
   label: Model (name or file)
-  dtype: string
+  dtype: file_open
   default: field
 - id: device
   label: Device
@@ -40,8 +40,33 @@ parameters:
 - id: frames_per_second
   label: Frames a second for each signal
   dtype: real
-  default: '4'
+  default: '1'
   hide: part
+- id: frame_length
+  label: Frame length (TorchScript only)
+  dtype: raw
+  default: None
+  hide: ${ 'part' if frame_length is None else 'none' }
+- id: labels
+  label: Labels (TorchScript only)
+  dtype: raw
+  default: None
+  hide: ${ 'part' if labels is None else 'none' }
+- id: expert_threshold
+  label: Uncertainty for the expert
+  dtype: raw
+  default: None
+  hide: ${ 'part' if expert_threshold is None else 'none' }
+- id: reject_threshold
+  label: Least confidence
+  dtype: raw
+  default: None
+  hide: ${ 'part' if reject_threshold is None else 'none' }
+- id: novelty_threshold
+  label: Most novelty
+  dtype: raw
+  default: None
+  hide: ${ 'part' if novelty_threshold is None else 'none' }
 
 inputs:
 - domain: stream
@@ -57,6 +82,10 @@ asserts:
 - ${ min_bandwidth >= 0 }
 - ${ max_bandwidth == 0 or max_bandwidth > min_bandwidth }
 - ${ frames_per_second > 0 }
+- ${ model not in ('rml2016', 'hybrid14') }
+- ${ expert_threshold is None or 0 <= expert_threshold <= 1 }
+- ${ reject_threshold is None or 0 <= reject_threshold <= 1 }
+- ${ novelty_threshold is None or 0 <= novelty_threshold <= 1 }
 
 templates:
   imports: from gnuradio import amr
@@ -69,6 +98,24 @@ templates:
         threshold_db=${threshold_db},
         min_bandwidth=${min_bandwidth},
         max_bandwidth=${max_bandwidth},
-        frames_per_second=${frames_per_second})
+        frames_per_second=${frames_per_second},
+        frame_length=${frame_length},
+        labels=${labels},
+        expert_threshold=${expert_threshold},
+        reject_threshold=${reject_threshold},
+        novelty_threshold=${novelty_threshold})
+  callbacks:
+  - set_sample_rate(${sample_rate})
+  - set_center_freq(${center_freq})
+  - set_threshold_db(${threshold_db})
+  - set_min_bandwidth(${min_bandwidth})
+  - set_max_bandwidth(${max_bandwidth})
+  - set_frames_per_second(${frames_per_second})
+  - set_expert_threshold(${expert_threshold})
+  - set_reject_threshold(${reject_threshold})
+  - set_novelty_threshold(${novelty_threshold})
+
+documentation: |-
+  Finds every signal in a band and names its modulation. Connect a radio or a file, give its rate and frequency, and send the results to an AMR QT Waterfall, an AMR ZMQ JSON Sink or a Message Debug. None leaves a setting to the model.
 
 file_format: 1

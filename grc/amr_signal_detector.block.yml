@@ -34,7 +34,7 @@ parameters:
 - id: frames_per_second
   label: Frames a second for each signal
   dtype: real
-  default: '4'
+  default: '1'
   hide: part
 
 inputs:
@@ -64,5 +64,15 @@ templates:
         min_bandwidth=${min_bandwidth},
         max_bandwidth=${max_bandwidth},
         frames_per_second=${frames_per_second})
+  callbacks:
+  - set_sample_rate(${sample_rate})
+  - set_center_freq(${center_freq})
+  - set_threshold_db(${threshold_db})
+  - set_min_bandwidth(${min_bandwidth})
+  - set_max_bandwidth(${max_bandwidth})
+  - set_frames_per_second(${frames_per_second})
+
+documentation: |-
+  Finds each signal in a band, centres it and resamples it, for an AMR Hybrid Classifier or AMR Parameter Extraction of the same frame length. It follows a radio's rx_freq, rx_rate and rx_time tags.
 
 file_format: 1

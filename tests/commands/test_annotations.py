@@ -66,7 +66,9 @@ def test_a_wav_file_reads_the_same_through_its_metadata(tmp_path, rng, kind):
     assert user_labels(path) == [("mine", 0.01, 0.02, 4e3, 6e3)]
 
 
-@pytest.mark.parametrize("dropped", [(), ("amr:",), ("amr:", "core:generator", "core:uuid"), ("core:g", "core:c")])
+@pytest.mark.parametrize(
+    "dropped", [(), ("amr:",), ("amr:", "core:generator", "core:uuid"), ("core:g", "core:c", "core:u")]
+)
 def test_only_corrected_confirmed_and_new_labels_are_the_users(raw, dropped):
     def change(found):
         found[:] = [{key: value for key, value in fields.items() if not key.startswith(dropped)} for fields in found]
@@ -86,6 +88,27 @@ def test_only_corrected_confirmed_and_new_labels_are_the_users(raw, dropped):
     scanned(raw)
     assert user_labels(raw) == expected
     assert sum(fields["core:sample_start"] == 10_000 for fields in annotations(meta)) == 1
+
+
+def test_a_label_replaced_throughout_the_file_is_a_correction(raw):
+    meta = scanned(raw)
+    meta.write_text(meta.read_text().replace("QPSK", "mine"))
+    assert [annotation.label for annotation in user_labels(raw)] == ["mine"]
+
+
+@pytest.mark.parametrize("name", ["b.cf32", "b.sigmf-data"])
+def test_labels_follow_a_pair_that_is_renamed(raw, name):
+    meta = scanned(raw)
+    edit(meta, lambda found: found[0].update({"core:label": "mine"}))
+    raw, meta = raw.rename(raw.with_name(name)), meta.rename(meta.with_stem("b"))
+    assert user_labels(raw)[0].label == "mine" and len(find_recordings([raw.parent])) == 1
+    assert scanned(raw) == meta and json.loads(meta.read_text())["global"]["core:dataset"] == name
+
+
+def test_a_link_made_for_iqengine_is_the_same_recording(raw):
+    meta = scanned(raw)
+    meta.with_suffix(".sigmf-data").symlink_to(raw.name)
+    assert find_recordings([raw.parent]) == [raw] and scanned(raw) == meta
 
 
 def test_scanning_again_replaces_only_our_untouched_annotations(raw):

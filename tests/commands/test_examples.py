@@ -1,12 +1,17 @@
 """The blocks' descriptions and the examples, through GNU Radio Companion's own compiler."""
 
+import inspect
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
+import yaml
 from radio import ROOT
+
+from gnuradio import amr
 
 PRINTED = {
     "scanner": ["(label . MSK)", "(label . carrier)"],
@@ -66,3 +71,25 @@ def test_an_example_shows_its_signals(compiled, example, band):
     command = [sys.executable, "-c", WATCH, f"{example}_example", *SHOWN[example].split()]
     done = subprocess.run(command, cwd=compiled, env=environment, capture_output=True, text=True, timeout=100)
     assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("grc/*.block.yml")), ids=lambda path: path.name)
+def test_a_description_is_used_in_an_example_and_suits_its_block(path):
+    description = yaml.safe_load(path.read_text())
+    block, templates = getattr(amr, description["id"].removeprefix("amr_")), description["templates"]
+    assert any(f"id: {description['id']}\n" in example.read_text() for example in ROOT.glob("examples/*.grc"))
+    inspect.signature(block.__init__).bind(None, **dict.fromkeys(re.findall(r"(\w+)=\$", templates["make"])))
+    setters = {name for name in dir(block) if name.startswith("set_") and f"{name[4:]}=" in templates["make"]}
+    assert {callback.split("(")[0] for callback in templates.get("callbacks", [])} == setters
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"), [("frame_length: '256'", "frame_length =="), ("samples_per_symbol: '4'", "per_symbol")]
+)
+def test_frames_that_do_not_suit_the_model_stop_the_compiler(tmp_path, parameters, message):
+    flowgraph = yaml.safe_load((ROOT / "examples/dualbranch_classifier.grc").read_text())
+    classifier = next(block for block in flowgraph["blocks"] if block["id"] == "amr_dualbranch_classifier")
+    classifier["parameters"] |= yaml.safe_load(parameters)
+    (tmp_path / "wrong.grc").write_text(yaml.safe_dump(flowgraph, sort_keys=False))
+    done = grcc(tmp_path, tmp_path / "wrong.grc")
+    assert done.returncode and message in done.stdout + done.stderr

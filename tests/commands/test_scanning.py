@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 from radio import ROOT
 
 from gnuradio.amr.cli.main import main
@@ -36,6 +37,18 @@ def test_the_live_app_plays_a_recording_to_its_end(recording):
     results = [json.loads(line) for line in done.stdout.splitlines()]
     assert done.returncode == 0
     assert sorted(result["label"] for result in results if result["final"]) == ["2FSK", "OOK", "QPSK"]
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+@pytest.mark.parametrize("name", ["scan", "live"])
+def test_a_users_torchscript_file_takes_its_labels_from_the_options(command, recording, tmp_path, name):
+    network = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(2 * 256, 2))
+    torch.nn.init.zeros_(network[1].weight)
+    network[1].bias.data = torch.tensor([0.0, 9.0])
+    torch.jit.script(network).save(tmp_path / "mine.pt")
+    options = ["--model", tmp_path / "mine.pt", "--labels", "first, second", "--frame-length", 256]
+    status, results, _ = command(name, recording, "--rate", "1M", *options)
+    assert status == 0 and {result["label"] for result in results} == {"second"}
 
 
 def test_the_demo_names_what_it_sent(capsys):

@@ -41,11 +41,10 @@ def test_boxes_lie_on_their_signals_and_labels_stay_text(application, recording,
 
 
 def test_the_history_keeps_time_across_retunes_and_stays_bounded(band):
-    history = History(1e6, 0, seconds=1)
+    history = History(seconds=1)
     for step in range(10):
-        history.retune(1e8 + step * 1e6, radio_time=(1000 + step // 2, step % 2 / 2))
-        history.add_samples(band)
-    history.add_samples(np.full(5000, np.nan, np.complex64))
+        history.add_samples(band, step / 2, 1e6, 1e8 + step * 1e6)
+    history.add_samples(np.full(5000, np.nan, np.complex64), 4.9, 1e6, 109e6)
     for number in range(2 * MOST_ENDED):
         history.add_result({"signal_id": number, "final": True})
     snapshot = history.snapshot()

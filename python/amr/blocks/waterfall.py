@@ -10,36 +10,45 @@ import pmt
 from gnuradio import gr
 
 from ..errors import AmrError
-from ..gui.history import History
-from ..io.recording import check_tuning
-from ..io.streams import RADIO_TAGS
+from ..gui.history import ROWS, History
 from .frame_sink import WORK_DONE
 from .result_sink import ResultSink
+from .tuning import RADIO_TAGS, Tuning
 
 CALLS_PER_SECOND = 50  # few and large, since each costs Python the same
 
 
 class _Spectra(gr.sync_block):
-    def __init__(self, history: History, sample_rate: float) -> None:
+    def __init__(self, history: History, tuning: Tuning) -> None:
         super().__init__("waterfall", [np.complex64], None)
-        self.set_output_multiple(1 << int(np.clip(math.log2(sample_rate / CALLS_PER_SECOND), 10, 18)))
-        self._history = history
+        samples = tuning.sample_rate * min(
+            1 / CALLS_PER_SECOND, history.seconds / ROWS
+        )  # at the end, fewer are not drawn
+        self.set_output_multiple(1 << int(np.clip(math.log2(samples), 10, 18)))
+        self._history, self._tuning = history, tuning
         self.error: Exception | None = None
 
     def work(self, input_items: list[np.ndarray], output_items: list[np.ndarray]) -> int:
         samples, first, done = input_items[0], self.nitems_read(0), 0
         try:
+            if not first:
+                self._tuning.restart()
             tags = [tag for tag in self.get_tags_in_window(0, 0, len(samples)) if str(tag.key) in RADIO_TAGS]
-            for offset, group in groupby(sorted(tags, key=lambda tag: tag.offset), lambda tag: tag.offset - first):
-                self._history.add_samples(samples[done:offset])
-                values, done = {str(tag.key): pmt.to_python(tag.value) for tag in group}, offset
-                self._history.retune(*map(values.get, RADIO_TAGS))
-            self._history.add_samples(samples[done:])
+            for offset, group in groupby(sorted(tags, key=lambda tag: tag.offset), lambda tag: tag.offset):
+                self._add(samples[done : offset - first], first + done)
+                self._tuning.follow(offset, {str(tag.key): pmt.to_python(tag.value) for tag in group})
+                done = offset - first
+            self._add(samples[done:], first + done)
         except Exception as error:
             self.error = error
             gr.logger(self.name()).error(str(error))
             return WORK_DONE
         return len(samples)
+
+    def _add(self, samples: np.ndarray, first: int) -> None:
+        origin, since, sample_rate, center_freq = self._tuning.place(first)
+        if len(samples):
+            self._history.add_samples(samples, origin + since / sample_rate, sample_rate, center_freq)
 
 
 class waterfall(gr.hier_block2):
@@ -58,7 +67,7 @@ class waterfall(gr.hier_block2):
     """
 
     def __init__(self, sample_rate: float = 1e6, center_freq: float = 0.0, seconds: float = 10.0) -> None:
-        check_tuning(sample_rate, center_freq)
+        tuning = Tuning(1, sample_rate, center_freq)
         if not 0 < seconds < math.inf:
             raise AmrError(f"seconds is {seconds}, but must be above 0")
         try:
@@ -66,10 +75,10 @@ class waterfall(gr.hier_block2):
         except ImportError as error:
             raise AmrError(f"the waterfall needs PyQt5 and pyqtgraph ({error}); see `gr_amr doctor`") from error
         super().__init__("waterfall", gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
-        self.history = History(sample_rate, center_freq, seconds)
+        self.history, self._tuning = History(seconds), tuning
         self.widget: Any = Window(self.history)
         # Two blocks, because the last results come after the last samples.
-        self._spectra = _Spectra(self.history, sample_rate)
+        self._spectra = _Spectra(self.history, tuning)
         self._results = ResultSink("waterfall_results", self.history.add_result)
         self.message_port_register_hier_in("result")
         self.connect(self, self._spectra)
@@ -80,9 +89,7 @@ class waterfall(gr.hier_block2):
         return self._spectra.error or self._results.error
 
     def set_sample_rate(self, sample_rate: float) -> None:
-        check_tuning(sample_rate, 0)
-        self.history.retune(sample_rate=sample_rate)
+        self._tuning.set_sample_rate(sample_rate)
 
     def set_center_freq(self, center_freq: float) -> None:
-        check_tuning(1, center_freq)
-        self.history.retune(center_freq=center_freq)
+        self._tuning.set_center_freq(center_freq)

@@ -6,7 +6,6 @@ from pathlib import Path
 from ..atomic import replacing
 from ..io.text import quantity
 from .arguments import add_device, add_force, check_output
-from .scanning import use_one_thread
 
 SAMPLE_RATE, SECONDS = 2.4e6, 0.5
 # Label, offset and bandwidth in Hz, SNR in dB, start and duration in seconds.
@@ -33,7 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.save:
         check_output(options.save, options.force)
-    use_one_thread()
     import numpy as np
     from rich.console import Console
     from rich.table import Table

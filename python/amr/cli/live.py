@@ -6,15 +6,17 @@ import sys
 from contextlib import ExitStack
 from typing import Any
 
+from ..blocks.scanner import scanner
 from ..errors import AmrError
 from .arguments import require, seconds
 from .interruption import Interruption
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
-from .scanning import add_scanning_arguments, detector_settings, use_one_thread
+from .scanning import add_scanning_arguments, detector_settings
 from .session import Session
 from .sources import add_source_arguments, open_source
 
 WATERFALL_SECONDS = 10.0
+WATERFALL_RENEWALS = 4  # a second, so that the box of a steady signal keeps up with it
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,17 +38,16 @@ def _application() -> Any:
 
 def run(options: argparse.Namespace) -> None:
     check_outputs(options)
-    use_one_thread()
-    from ..blocks.scanner import scanner
-
     application, source = _application() if options.gui else None, open_source(options)
     with ExitStack() as stack:
         writers, displays = open_publisher(options, stack), []
         settings = detector_settings(options, source.sample_rate, source.center_freq)
-        scanning = scanner(model=options.model, device=options.device, **settings)
+        settings |= {name: getattr(options, name) for name in ("model", "device", "labels", "frame_length")}
+        scanning = scanner(**settings)
         if application:
             from ..blocks.waterfall import waterfall
 
+            scanning.set_frames_per_second(WATERFALL_RENEWALS)
             display = waterfall(source.sample_rate, source.center_freq, min(source.duration, WATERFALL_SECONDS))
             display.widget.setWindowTitle("gr-amr")
             display.widget.show()

@@ -17,7 +17,7 @@ from ..results import Result
 from .arguments import check_output, require
 from .interruption import Interruption
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn, warn_of_damage
-from .scanning import add_scanning_arguments, detector_settings, use_one_thread
+from .scanning import add_scanning_arguments, detector_settings
 
 if TYPE_CHECKING:
     from ..inference.classifier import Classifier
@@ -102,7 +102,6 @@ def _scan(
 
 
 def _load_model(options: argparse.Namespace) -> "Classifier":
-    use_one_thread()
     from ..inference.load import load_model
     from ..inference.signals import check_takes_detected_frames
 

@@ -15,7 +15,7 @@ from .history import History, Snapshot
 
 REFRESH_MS = 100
 MOST_BOXES = 100
-NARROWEST_BOX, TICK_PIXELS = 6, 75  # pixels
+NARROWEST_BOX, TICK_PIXELS = 6, 90  # pixels
 ON_AIR, ENDED, CHOSEN = "#ffffff", "#c0c0c0", "#ff5050"
 
 # Its clean-up at exit inspects every object in the process, which makes torch print deprecation warnings.

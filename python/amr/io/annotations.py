@@ -1,12 +1,12 @@
 """SigMF annotations: writing results as such, and telling a user's labels from ours.
 
-IQEngine's JSON dialog drops every field outside `core:`, so the label that we gave is kept in `core:generator`, and
-in the comment and an extension field for editors that drop that instead.
+IQEngine's JSON dialog drops every field outside `core:`, and an editor's "replace all" changes every copy of a label.
+So the label that we gave is kept as a digest in `core:uuid`, and in plain words elsewhere for editors that drop that.
 """
 
+import hashlib
 import json
 import re
-import uuid
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -22,7 +22,8 @@ from .span import Span
 
 Fields = dict[str, Any]
 START, COUNT, LOW, HIGH = "core:sample_start", "core:sample_count", "core:freq_lower_edge", "core:freq_upper_edge"
-LABEL, COMMENT = "core:label", "core:comment"
+LABEL, COMMENT, UUID = "core:label", "core:comment", "core:uuid"
+SEAL_MARK = "-616d-8072-8000-"  # the middle of every UUID of ours, which is of the free-form version 8
 EXTENSION = {"name": "amr", "version": "1.0.0", "optional": True}
 EXTENSION_KEYS = ("label", "confidence", "snr_db", "power_db", "symbol_rate")
 LABEL_CHARACTERS = 20  # SigMF's recommendation
@@ -57,30 +58,36 @@ class _Scale:
         return (frequency - ours) / self._stretch + theirs
 
 
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
+
+
+def _seal(fields: Mapping[str, Any]) -> str:
+    """A UUID whose start changes when a box is moved or commented on, and whose end changes with its label."""
+    box = [round(number(fields.get(key) or 0)) for key in (START, COUNT, LOW, HIGH)]
+    return _digest([*box, fields.get(COMMENT)])[:8] + SEAL_MARK + _digest(str(fields.get(LABEL)).strip())
+
+
 def _our_label(fields: Mapping[str, Any]) -> str | None:
+    """Its digest, if the annotation began as ours."""
+    if SEAL_MARK in str(fields.get(UUID)):
+        return str(fields[UUID])[-12:]
     for key in ("core:generator", COMMENT):
         if found := _OUR_LABEL.search(str(fields.get(key))):
-            return found[1]
-    return str(fields["amr:label"])[:LABEL_CHARACTERS] if "amr:label" in fields else None
+            return _digest(found[1].strip())
+    return _digest(str(fields["amr:label"])[:LABEL_CHARACTERS].strip()) if "amr:label" in fields else None
 
 
 def _users_label(fields: Mapping[str, Any]) -> str | None:
     label = str(fields.get(LABEL) or fields.get("core:description") or "").strip()  # IQEngine shows either
-    ours = _our_label(fields)
-    is_theirs = ours is None or label != ours.strip() or _CONFIRMED.match(str(fields.get(COMMENT)))
+    is_theirs = _digest(label) != _our_label(fields) or _CONFIRMED.match(str(fields.get(COMMENT)))
     return label if label and is_theirs else None
-
-
-def _seal(fields: Mapping[str, Any]) -> str:
-    """Changes when a box is moved, relabelled or commented on."""
-    box = [round(number(fields.get(key) or 0)) for key in (START, COUNT, LOW, HIGH)]
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([*box, fields.get(LABEL), fields.get(COMMENT)])))
 
 
 def _is_untouched(fields: Mapping[str, Any]) -> bool:
     if _our_label(fields) is None or _users_label(fields):
         return False
-    return fields.get("core:uuid") in (None, _seal(fields))
+    return fields.get(UUID) in (None, _seal(fields))
 
 
 def _refuse_stale(metadata: Metadata) -> None:
@@ -131,7 +138,7 @@ def _annotation(result: Mapping[str, Any], recording: Recording, scale: _Scale, 
         "core:generator": f'gr-amr said "{label}"',
         **{f"amr:{key}": result[key] for key in EXTENSION_KEYS if result[key] is not None},
     }
-    return {**fields, "core:uuid": _seal(fields)}
+    return {**fields, UUID: _seal(fields)}
 
 
 def _same_box(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
@@ -173,6 +180,8 @@ def annotate(path: Path, recording: Recording, results: Iterable[Result]) -> Pat
     with understanding(metadata.path):
         header = document["global"]
         header.setdefault("core:version", "1.2.0")
+        if "core:dataset" in header:  # the pair may have been renamed
+            header["core:dataset"] = metadata.data_path.name
         header.setdefault("core:sample_rate", recording.stored_rate)
         if all(extension["name"] != EXTENSION["name"] for extension in header.setdefault("core:extensions", [])):
             header["core:extensions"].append(EXTENSION)

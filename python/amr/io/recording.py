@@ -14,7 +14,7 @@ from ..errors import AmrError
 from .archive import archive_of, is_archive, members
 from .names import read_name
 from .sample_formats import FORMATS, UNTYPED_SUFFIXES, contradicts
-from .sigmf_meta import DATA, META, archived_metadata, find_metadata, read_metadata, sidecar_paths
+from .sigmf_meta import DATA, META, archived_metadata, find_metadata, sidecar_paths
 from .span import Span, SpanReader, Tuning, on_disk
 from .wav import is_wav, read_wav
 
@@ -79,7 +79,7 @@ def _without_metadata(path: Path, format_name: str | None) -> Span:
         if is_wav(start) or path.suffix.lower() == ".wav":
             return read_wav(stored)
         if path.suffix.lower() == DATA:
-            raise AmrError(f"{path} has no {META} file beside it; {ASK_FOR_FORMAT} and --rate")
+            raise AmrError(f"{path} has no {META} file that describes it; {ASK_FOR_FORMAT} and --rate")
         if (format_name := read_name(path).format_name) is None:
             raise AmrError(f"cannot tell the sample type of {path} from its name; {ASK_FOR_FORMAT}")
         if contradicts(FORMATS[format_name], start):
@@ -179,10 +179,10 @@ def find_recordings(paths: Iterable[Path], untyped: bool = False) -> list[Path]:
             with suppress(AmrError, OSError):
                 if is_archive(path) and len(inside := archived_metadata(members(path))) > 1:
                     entries = inside
-                elif path.suffix.lower() == META:
-                    data = read_metadata(path).data_path
-                    if data.suffix.lower() != DATA and path in sidecar_paths(data) and data.is_file():
-                        entries = [data]
+                elif path.suffix.lower() in (META, DATA) and (metadata := find_metadata(path)):
+                    data = metadata.data_path
+                    is_raw = data.suffix.lower() != DATA and metadata.path in sidecar_paths(data) and data.is_file()
+                    entries = [data if is_raw else metadata.path]
             for entry in entries:
                 key = data if len(entries) == 1 else entry
                 key = key.parent.resolve() / key.name

@@ -148,7 +148,15 @@ def read_metadata(path: Path, archived: Mapping[Path, Stored] | None = None) -> 
         name = document["global"].get("core:dataset")
         if name is not None and (name in ("", ".", "..") or re.search(r"[/\0]", name)):
             raise ValueError(f"core:dataset must name a file in the same folder, not {name!r}")
-    return Metadata(path, document, sibling(path, DATA, archived) if name is None else path.with_name(name), archived)
+    data = sibling(path, DATA, archived) if name is None else path.with_name(name)
+    if archived is None and not data.exists() and FINGERPRINT in document["global"]:  # both may have been renamed
+        namesakes = (
+            other for other in sorted(path.parent.iterdir()) if path in sidecar_paths(other) and other.is_file()
+        )
+        data = next(
+            (other for other in namesakes if fingerprint(on_disk(other)) == document["global"][FINGERPRINT]), data
+        )
+    return Metadata(path, document, data, archived)
 
 
 def sidecar_paths(data: Path) -> list[Path]:
@@ -173,10 +181,10 @@ def find_metadata(path: Path) -> Metadata | None:
     if path.suffix.lower() == META:
         return read_metadata(path)
     if path.suffix.lower() == DATA:
-        meta = sibling(path, META)
-        return read_metadata(meta) if meta.exists() else None
-    for meta in sidecar_paths(path):
-        for spelling in (meta, meta.with_suffix(META.upper())):
-            if spelling.is_file() and (metadata := read_metadata(spelling)).data_path == path:
-                return metadata
+        candidates = [sibling(path, META)]
+    else:
+        candidates = [meta.with_suffix(suffix) for meta in sidecar_paths(path) for suffix in (META, META.upper())]
+    for metadata in map(read_metadata, filter(Path.is_file, candidates)):
+        if metadata.data_path.exists() and metadata.data_path.samefile(path):
+            return metadata
     return None

@@ -9,7 +9,7 @@ from .recording import Recording
 from .sample_formats import PACKED_24, SampleFormat
 from .sigmf_meta import DATA, FINGERPRINT, META, Metadata, fingerprint, sidecar_paths
 
-LAYOUT_KEYS = ("core:num_channels", "core:trailing_bytes")
+LAYOUT_KEYS = ("core:dataset", "core:num_channels", "core:trailing_bytes")
 
 
 def _datatype(sample_format: SampleFormat) -> str:

@@ -18,7 +18,6 @@ from ..errors import AmrError
 from .sample_formats import SampleFormat
 
 Tags = dict[str, Any]  # values are PMTs
-RADIO_TAGS = ("rx_freq", "rx_rate", "rx_time")
 NOTHING = np.zeros(0, np.complex64)
 WAIT_SECONDS = 0.5
 READ_BYTES = 1 << 20
@@ -59,7 +58,7 @@ def _split_header(message: bytes) -> tuple[int | None, dict[int, Tags], bytes]:
                 raise RuntimeError("they are cut short")
             fields.append(pmt.deserialize_str(rest))
             rest = rest[len(pmt.serialize_str(fields[-1])) :]
-        if str(fields[0]) in RADIO_TAGS:
+        if str(fields[0]).startswith("rx_"):
             tags.setdefault(offset, {})[str(fields[0])] = fields[1]
     return first, tags, rest
 
