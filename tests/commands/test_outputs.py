@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing, suppress
 
 import numpy as np
@@ -117,6 +118,24 @@ def test_an_output_that_fails_ends_a_live_run_and_the_others_are_completed(comma
     (tmp_path / "full.jsonl").symlink_to("/dev/full")
     status, results, (line,) = command("live", recording, "--rate", "1M", "-o", tmp_path / "full.jsonl", "--force")
     assert status == 1 and "No space left" in line and results[-1]["final"]
+
+
+def test_sigterm_completes_the_files_though_nobody_reads_the_table(recording, tmp_path):
+    unread, full = os.pipe()
+    os.set_blocking(full, False)
+    with suppress(BlockingIOError):
+        while os.write(full, b"."):
+            pass
+    os.set_blocking(full, True)
+    log = tmp_path / "log.jsonl"
+    arguments = [sys.executable, "-m", "gnuradio.amr", "live", recording, "--rate", "1M", "--json", "-o", log]
+    with subprocess.Popen(arguments, stdout=full) as live:
+        while live.poll() is None and not (log.exists() and log.read_text()):
+            time.sleep(0.05)
+        live.terminate()
+    os.close(unread)
+    os.close(full)
+    assert live.returncode == 0 and json.loads(log.read_text().splitlines()[-1])["final"]
 
 
 def test_a_terminal_gets_a_table_that_redraws_itself(recording):

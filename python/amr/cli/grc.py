@@ -3,6 +3,7 @@
 import argparse
 import os
 import shutil
+import site
 import sys
 from pathlib import Path
 
@@ -21,6 +22,9 @@ def run(options: argparse.Namespace) -> None:
     if (companion := shutil.which("gnuradio-companion")) is None:
         raise AmrError("gnuradio-companion is not on the PATH; install it, or activate GNU Radio's environment")
     environment = dict(os.environ)
-    for name, folder in {"GRC_BLOCKS_PATH": BLOCKS.resolve(), "PYTHONPATH": SITE}.items():
+    folders = {"GRC_BLOCKS_PATH": BLOCKS.resolve()}
+    if str(SITE) not in site.getsitepackages():
+        folders["PYTHONPATH"] = SITE
+    for name, folder in folders.items():
         environment[name] = os.pathsep.join(filter(None, [environment.get(name), str(folder)]))
     os.execve(sys.executable, [sys.executable, companion, *options.files], environment)

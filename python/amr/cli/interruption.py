@@ -1,9 +1,18 @@
 """Ctrl-C and SIGTERM as a request to finish."""
 
+import os
+import select
 import signal
 from types import FrameType
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
+STDOUT = 1
+PATIENCE_SECONDS = 2.0
+
+
+def _drop_stalled_stdout(number: int, _: FrameType | None) -> None:
+    """The write that waits for it then succeeds, and the files can be completed."""
+    if not select.select([], [STDOUT], [], 0)[1]:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)
 
 
 class Interruption:
@@ -13,14 +22,17 @@ class Interruption:
         self.number = 0
 
     def __enter__(self) -> "Interruption":
-        self._before = [signal.signal(number, self._note) for number in SIGNALS]
+        handlers = {signal.SIGINT: self._note, signal.SIGTERM: self._note, signal.SIGALRM: _drop_stalled_stdout}
+        self._before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
         return self
 
     def __exit__(self, *_: object) -> None:
-        for number, handler in zip(SIGNALS, self._before, strict=True):
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        for number, handler in self._before.items():
             signal.signal(number, handler)
 
     def _note(self, number: int, _: FrameType | None) -> None:
         if self.number:
             raise KeyboardInterrupt
         self.number = number
+        signal.setitimer(signal.ITIMER_REAL, PATIENCE_SECONDS, PATIENCE_SECONDS)

@@ -118,17 +118,20 @@ def run(options: argparse.Namespace) -> None:
         )
     is_batch = len(paths) > 1 or len(options.files) > 1 or options.files[0].is_dir()
     check_outputs(options)
-    plots, failures, scanned = _plot_paths(options, paths), [], 0
+    plots, scanned = _plot_paths(options, paths), 0
+    failures: dict[Path, Exception] = {}
+
+    def failure() -> Exception:
+        return AmrError(f"{len(failures)} of {len(paths)} recordings had errors") if is_batch else failures[paths[0]]
 
     @contextmanager
     def carrying_on(path: Path) -> Iterator[None]:
         try:
             yield
         except (AmrError, OSError) as error:
-            if not is_batch:
-                raise
-            failures.append(path)
-            warn(error if path.stem in str(error) else f"{path}: {error}")
+            failures.setdefault(path, error)
+            if is_batch:
+                warn(error if path.stem in str(error) else f"{path}: {error}")
 
     only = None if is_batch else _open(paths[0], options)  # a mistake need not wait for torch
     if is_batch:  # a bad setting is no file's fault
@@ -157,8 +160,8 @@ def run(options: argparse.Namespace) -> None:
                 with carrying_on(path):
                     annotate(path, recording, results)
         if not scanned:
-            raise AmrError(f"none of the {len(paths)} recordings could be scanned")  # so no output replaces a file
+            raise failure()  # from here, so that no empty output replaces a file
     if interruption.number:
         raise SystemExit(128 + interruption.number)
     if failures:
-        raise AmrError(f"{len(set(failures))} of {len(paths)} recordings had errors")
+        raise failure()
