@@ -47,7 +47,5 @@ def check_output(path: Path, force: bool) -> None:
     """Refuse, before any long work, an output that cannot be written or would replace a file unasked."""
     if not path.parent.is_dir():
         raise AmrError(f"cannot write {path}: {path.parent} is not a folder")
-    if path.is_dir():
-        raise AmrError(f"cannot write {path}: it is a folder")
     if (path.exists() or path.is_symlink()) and not force:
         raise AmrError(f"{path} exists; choose another name or give --force")
