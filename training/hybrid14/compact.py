@@ -13,7 +13,7 @@ from ..dataset import Dataset
 from ..fitting import Schedule, fit
 from .strangers import chance, phasor, strangers, uniform, unit_power
 
-SCHEDULE = Schedule(batch=1024, learning_rate=5e-3, weight_decay=0.05, warm_up=0.04)
+SCHEDULE = Schedule(batch=256, learning_rate=4e-3, weight_decay=0.05, warm_up=0.04)
 STRANGERS = 0.2  # for each known frame
 STRANGER_WEIGHT = 0.4  # in the loss; weak strangers look like known signals, and should not outvote them
 WEAKEST_SNR, STRONGEST_SNR = -8.0, 25.0  # dB

@@ -14,7 +14,7 @@ from ..generation import Recipe
 from .transmitters import RUN, TRANSMITTERS, Transmission
 
 FRAME_LENGTH = 4096
-SETTLING = 800  # samples that a filter still holds of the transmission before
+SETTLING = 900  # samples that a filter still holds of the transmission before
 SNRS = range(-5, 30, 5)
 # The share of each channel's mean power that arrives scattered. The Rician K is 5 dB.
 SCATTERED = {"awgn": 0.0, "rayleigh": 1.0, "rician": 1 / (1 + 10**0.5)}

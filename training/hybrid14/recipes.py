@@ -21,7 +21,7 @@ from . import compact, paper
 
 OVERSAMPLING = 20 / 1.35  # of the shaped constellations
 GATES = (0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 1)
-COMPACT_AIMS = Aims(GATES, accuracy_spared=0.0001, false_novelty=0.0005, most_to_expert=0.05)
+COMPACT_AIMS = Aims(GATES, accuracy_spared=0.0001, false_novelty=0.0005, most_to_expert=0.02)
 PAPER_AIMS = Aims(GATES, accuracy_spared=0.0005, false_novelty=0.001, novelty_limits=(0, 1), reject=0)
 
 

@@ -136,7 +136,7 @@ SHARES = {
     _tones: 3,
     _unmodulated: 1,
     _pulses: 1,
-    _noise: 0.5,
+    _noise: 1.5,
     _mistuned: 1,
 }
 
