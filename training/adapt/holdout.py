@@ -8,22 +8,23 @@ import numpy as np
 import torch
 
 from ...inference.pooling import Judge
-from ...models.adapted import Adapted, SignatureStudents
+from ...models.adapted import Adapted, Head
 from ...results import UNKNOWN, Verdict
 from .choice import Example
 from .signals import Signal
 from .teaching import Teacher
 
 FOLDS = 5
+WRONG_LABELS = 0.01  # the chance of one, which bounds what a single example can do to the temperature
 TEMPERATURES = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0)  # a few right answers are no reason to grow surer than training made it
 
 
 @dataclass(frozen=True)
 class Trial:
-    """An example, and students that have seen nothing of its recording."""
+    """An example, and a head that has seen nothing of its recording."""
 
     example: Example
-    students: SignatureStudents
+    head: Head
 
 
 def _folds(examples: Sequence[Example], signals: Sequence[Signal]) -> Iterator[set[str]]:
@@ -53,28 +54,26 @@ def cross_validate(
         known = {example.label for example in kept} - {UNKNOWN}
         if held := [example for example in examples if str(example.main.path) in fold and example.label in known]:
             free = [signal for signal in unlabelled if str(signal.path) not in fold]
-            students, _ = teacher.teach(names, kept, free, quiet=True)
-            trials += [Trial(example, students) for example in held]
+            head, _ = teacher.teach(names, kept, free, quiet=True)
+            trials += [Trial(example, head) for example in held]
     return trials
 
 
-def judged(network: Adapted, judge: Judge, trial: Trial) -> tuple[Verdict, float]:
-    """The verdict that `network` would give with the trial's students, and its probability for the user's label."""
-    signal, final = trial.example.main, network.students
-    network.students = trial.students
+def judged(network: Adapted, judge: Judge, trial: Trial, temperature: float) -> tuple[Verdict, float]:
+    """The verdict that `network` would give with the trial's head, and its probability for the user's label."""
+    signal, zeros = trial.example.main, np.zeros(len(trial.example.main.field_scores))
+    trial.head.temperature.fill_(temperature)
     with torch.no_grad():
-        scores = network.decide(signal.views[0, : len(signal.field_scores)], signal.field_scores)
-    network.students = final
-    none = np.zeros(len(scores))
-    prediction = judge.decide(judge.weigh(scores.exp().mean(dim=1).log().numpy(), none, none).pooled(none))
+        both = network.routed(trial.head(signal.views[0, : len(zeros)]), signal.field_scores)
+    prediction = judge.decide(judge.weigh(both.exp().mean(dim=1).log().numpy(), zeros, zeros).pooled(zeros))
     return judge.verdicts(prediction)[0], prediction.probabilities[0, judge.labels.index(trial.example.label)]
 
 
-def calibrate(network: Adapted, judge: Judge, trials: Sequence[Trial]) -> None:
-    """Set the temperature under which the held-out labels are least surprising."""
+def best_temperature(network: Adapted, judge: Judge, trials: Sequence[Trial]) -> float:
+    """The one under which the held-out labels are least surprising."""
 
     def surprise(temperature: float) -> float:
-        network.temperature.fill_(temperature)
-        return -sum(np.log(judged(network, judge, trial)[1] + 1e-9) for trial in trials if trial.example.trusted)
+        chances = [judged(network, judge, trial, temperature)[1] for trial in trials if trial.example.trusted]
+        return -np.log(np.add(chances, WRONG_LABELS)).sum()
 
-    network.temperature.fill_(min(TEMPERATURES, key=surprise))
+    return min(TEMPERATURES, key=surprise)

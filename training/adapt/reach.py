@@ -9,13 +9,13 @@ from torch import Tensor
 from torch.nn import functional
 
 MEMBER_OF_NONE, UNDECIDED = -1, -2
-NEIGHBOURS = 10
+FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 4, 10  # few in a small graph, or its small groups would be joined to others
 UNLIKE = 0.6  # likeness at which an edge has no weight left
 ONE_WAY = 0.1  # the weight of an edge that only one of its ends chose
 CARRIED = 0.99  # the share of a label that survives each step
-REACHED, UNREACHED = 0.25, 0.1  # of the amount of its label that a typical member gets
+REACHED, UNREACHED = 0.35, 0.17  # of the amount of its label that a typical member gets
 SOLE = 0.75  # a member's own label, as a share of all that reach it
-TWIN = 0.88  # likeness to a class above which an unreached signal may yet be a variant of it
+TWIN = 0.92  # likeness to a class above which an unreached signal may yet be a variant of it
 NEAREST = 3
 
 
@@ -25,7 +25,8 @@ def closeness(signals: Tensor, others: Tensor) -> Tensor:
 
 
 def _edges(signals: Tensor) -> Tensor:
-    likeness, nearest = (signals @ signals.T).fill_diagonal_(-1).topk(min(NEIGHBOURS, len(signals) - 1))
+    neighbours = min(max(round(len(signals) ** 0.5 / 2), FEWEST_NEIGHBOURS), MOST_NEIGHBOURS, len(signals) - 1)
+    likeness, nearest = (signals @ signals.T).fill_diagonal_(-1).topk(neighbours)
     weights = ((likeness - UNLIKE) / (1 - UNLIKE)).clamp(min=0) ** 3
     chosen = torch.zeros(len(signals), len(signals)).scatter_(1, nearest, weights)
     return chosen.minimum(chosen.T).lerp_(chosen.maximum(chosen.T), ONE_WAY)

@@ -9,13 +9,13 @@ from rich.progress import track
 from ...dsp.detector import FrameTag, energy
 from ...errors import AmrError
 from ...inference.pooling import Judge
-from ...models.adapted import Adapted, SignatureStudents
+from ...models.adapted import Adapted, Head
 from ...models.model_file import ModelInfo
 from ...results import CARRIER, NOISE, UNKNOWN, Verdict
 from .annotated import annotated_signals
 from .choice import Example, choose, distrust_misfits
 from .foundation import Foundation, read_foundation
-from .holdout import calibrate, cross_validate, judged
+from .holdout import best_temperature, cross_validate, judged
 from .reach import MEMBER_OF_NONE
 from .signals import Finder, Signal
 from .sources import Note, Source
@@ -65,11 +65,13 @@ def _gather(sources: Sequence[Source], finder: Finder, note: Note) -> tuple[list
             unlabelled += found
     examples, rest = choose(groups, note)
     unlabelled = [signal for signal in rest + unlabelled if signal.tag["snr_db"] >= FAINTEST_DB]
+    if all(example.main.heard_as != CARRIER or example.label == UNKNOWN for example in examples):
+        unlabelled = [signal for signal in unlabelled if signal.heard_as != CARRIER]  # spurs, and spectral lines
     return examples, [unlabelled[index] for index in finder.rng.permutation(len(unlabelled))[:MOST_UNLABELLED]]
 
 
 def _assemble(
-    foundation: Foundation, students: SignatureStudents, names: list[str], keep_builtin: bool, seed: int
+    foundation: Foundation, head: Head, names: list[str], keep_builtin: bool, seed: int
 ) -> tuple[Adapted, ModelInfo]:
     base = foundation.info
     # Without the built-in classes, a carrier is noise: both are pauses in a signal, and neither is a label.
@@ -77,7 +79,7 @@ def _assemble(
     labels = list(dict.fromkeys([*names, *targets]))
     routes = [labels.index(target) for target in targets]
     network = Adapted(len(labels), len(names), routes)
-    network.field, network.signature, network.students = foundation.field, foundation.signature, students
+    network.field, network.signature, network.head = foundation.field, foundation.signature, head
     wanted = ["temperature", "independence", "reject", *(["novelty"] if keep_builtin else [])]
     thresholds = {name: base.thresholds[name] for name in wanted}
     config = {"taught": len(names), "routes": routes}
@@ -97,11 +99,11 @@ def adapt(sources: Sequence[Source], keep_builtin: bool, seed: int, note: Note) 
     distrust_misfits(examples, note)
 
     teacher = Teacher(foundation, keep_builtin, seed)
-    students, sorting = teacher.teach(names, [example for example in examples if example.trusted], unlabelled)
-    network, info = _assemble(foundation, students, names, keep_builtin, seed)
+    head, sorting = teacher.teach(names, [example for example in examples if example.trusted], unlabelled)
+    network, info = _assemble(foundation, head, names, keep_builtin, seed)
     trials, judge = cross_validate(teacher, names, examples, unlabelled), Judge(info.labels, info.thresholds)
-    calibrate(network, judge, trials)
-    held_out = [(trial.example, judged(network, judge, trial)[0]) for trial in trials]
+    head.temperature.fill_(best_temperature(network, judge, trials))
+    held_out = [(trial.example, judged(network, judge, trial, float(head.temperature))[0]) for trial in trials]
     members = sorting[sorting >= 0].bincount(minlength=len(names)).tolist()
     strangers = int((sorting == MEMBER_OF_NONE).sum())
     return Outcome(network, info, names, examples, held_out, members, strangers, len(unlabelled))

@@ -8,7 +8,7 @@ import torch
 from torch import Generator, Tensor
 from torch.nn import functional
 
-from ...models.adapted import SignatureStudents
+from ...models.adapted import Head
 from ...results import NOISE, UNKNOWN
 from ..dualbranch.batches import TrainingData
 from ..dualbranch.loop import train
@@ -18,11 +18,15 @@ from .choice import Example
 from .foundation import Foundation, centres
 from .reach import MEMBER_OF_NONE, sort_unlabelled
 from .signals import VIEWS, Signal
+from .territory import how_well_known, territory
 
 SETTINGS = replace(DEFAULT_SETTINGS, epochs=10, epoch_steps=80, unlabelled_batch=64)
-SAME_KIND = 0.75  # likeness from which one of the foundation's strangers may be of the user's class
+# Noise on each element of a signature. With few members it stands in for the variety that they lack.
+STRONG_JITTER, LABELLED_JITTER, LOOSEST_JITTER = 0.03, 0.045, 0.095
+SAME_KIND = 0.85  # likeness from which one of the foundation's strangers may be of the user's class
 SAME_PROTOCOL = 0.9  # and one of its built-in signals
 RIVALS, RIVAL_REPEATS = 200, 4  # the other signals most like the user's, which are shown more often
+KEPT_RIVAL_REPEATS = 16  # further showings of such signals of the built-in classes, where those are kept
 STRANGER_ROWS, MOST_REPEATS = 800, 16  # how much the user's own strangers weigh, in all and each
 
 
@@ -32,12 +36,14 @@ def _view(rows: Tensor, generator: Generator, kinds: slice, jitter: float) -> Te
     return functional.normalize(chosen + jitter * torch.randn(chosen.shape, generator=generator))
 
 
-# The two views of an unlabelled signal are usually different frames of it.
-SIGNATURE_VIEWS = Views(
-    weak=partial(_view, kinds=slice(0, 1), jitter=0.0),
-    strong=partial(_view, kinds=slice(1, 2), jitter=0.03),
-    labelled=partial(_view, kinds=slice(0, 2), jitter=0.05),
-)
+def _views(members_per_class: float) -> Views:
+    """The two views of an unlabelled signal are usually different frames of it."""
+    jitter = LOOSEST_JITTER - (LOOSEST_JITTER - LABELLED_JITTER) * how_well_known(members_per_class)
+    return Views(
+        weak=partial(_view, kinds=slice(0, 1), jitter=0.0),
+        strong=partial(_view, kinds=slice(1, 2), jitter=STRONG_JITTER),
+        labelled=partial(_view, kinds=slice(0, 2), jitter=jitter),
+    )
 
 
 def _rows(signals: Sequence[Signal], like: Tensor) -> Tensor:
@@ -52,8 +58,8 @@ class Teacher:
 
     def teach(
         self, names: list[str], examples: Sequence[Example], unlabelled: Sequence[Signal], quiet: bool = False
-    ) -> tuple[SignatureStudents, Tensor]:
-        """Students for the classes `names`, and how `sort_unlabelled` sorted the unlabelled signals."""
+    ) -> tuple[Head, Tensor]:
+        """A head for the classes `names`, and how `sort_unlabelled` sorted the unlabelled signals."""
         taught = [(names.index(e.label), signal) for e in examples if e.label != UNKNOWN for signal in e.signals]
         labelled, classes = torch.stack([s.views for _, s in taught]), torch.tensor([index for index, _ in taught])
         free, anchors = _rows(unlabelled, labelled), centres(labelled[:, 0])
@@ -74,9 +80,18 @@ class Teacher:
             torch.cat([members, negatives]).numpy(), classes.numpy(), free[sorting != MEMBER_OF_NONE].numpy()
         )
         torch.manual_seed(self.seed)
-        students = SignatureStudents(len(names))
-        train(students, data, SIGNATURE_VIEWS, SETTINGS, self.seed, title=None if quiet else "training")
-        return students, sorting
+        head = Head(len(names))
+        train(
+            head.students,
+            data,
+            _views(len(members) / len(names)),
+            SETTINGS,
+            self.seed,
+            title=None if quiet else "training",
+        )
+        for index in classes[: len(members)].unique().tolist():
+            head.landmarks[index], head.border[index] = territory(members[classes[: len(members)] == index])
+        return head, sorting
 
     def _others(self, names: list[str]) -> tuple[Tensor, Tensor]:
         """The foundation's signals, less those of a label that the user teaches too; and which have a label."""
@@ -86,9 +101,10 @@ class Teacher:
         return self.foundation.others[kept], builtin[kept]
 
     def _background(self, others: Tensor, builtin: Tensor, anchors: Tensor, members: Tensor) -> Tensor:
-        """Rows for the class of all other signals. Built-in classes that are kept yield only to the user's density."""
+        """Rows for the class of all other signals, less those that may be the user's own."""
         to_anchors, to_members = ((centres(others) @ signals.T).amax(dim=1) for signals in (anchors, members))
         kept = torch.where(builtin, (to_anchors < SAME_PROTOCOL) | self.keep_builtin, to_members < SAME_KIND)
-        rivals = to_members[kept].topk(RIVALS).indices.repeat(RIVAL_REPEATS)
-        others = torch.cat([others[kept], others[kept][rivals]])
-        return others[:, None].repeat(1, 2, VIEWS // others.shape[1], 1)
+        rows = [kept.nonzero()[:, 0], (to_members * kept).topk(RIVALS).indices.repeat(RIVAL_REPEATS)]
+        if self.keep_builtin:
+            rows.append((to_members * builtin).topk(RIVALS).indices.repeat(KEPT_RIVAL_REPEATS))
+        return others[torch.cat(rows), None].repeat(1, 2, VIEWS // others.shape[1], 1)
