@@ -63,7 +63,8 @@ def verdicts(model: Path | str, tests: Recordings) -> tuple[np.ndarray, np.ndarr
     """What was sent; the label and the confidence of each recording's strongest signal."""
     nothing = {"label": UNKNOWN, "confidence": 0.0}
     found = [max(amr.scan(samples, RATE, model), key=energy, default=nothing) for _, samples in tests]
-    return np.array([name for name, _ in tests]), *(np.array([each[key] for each in found]) for key in nothing)
+    labels, confidence = (np.array([each[key] for each in found]) for key in nothing)
+    return np.array([name for name, _ in tests]), labels, confidence
 
 
 def main() -> None:

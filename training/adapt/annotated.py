@@ -72,7 +72,7 @@ def annotated_signals(
     settings = {"sample_rate": recording.sample_rate, "center_freq": recording.center_freq}
     found = finder.find(source.path, recording.stream(), settings, most + len(boxes), partial(_rank, boxes), True)
     inside = {box: [signal for signal in found if _holds(box, signal.tag)] for box in boxes}
-    rest = [signal for signal in found if not any(signal in signals for signals in inside.values())]
+    rest = [signal for signal in found if not any(_covered(box, signal.tag) for box in boxes)]
 
     def cuts(box: Annotation) -> bool:
         """A spur or a scrap may fit in a box that was drawn for a part of a longer signal."""

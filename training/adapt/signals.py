@@ -17,6 +17,7 @@ from .augmentation import degraded
 from .foundation import Foundation, centres
 
 VIEWS = 8  # frames that stand for a signal
+SAME_SIGNAL = 0.5  # the least likeness of an unlabelled signal's frames to its most typical one
 
 
 @dataclass(eq=False)
@@ -70,8 +71,11 @@ class Finder:
         clean, scores = self._foundation.read(frames)
         # As in a verdict, the pauses of speech or packets are not the signal.
         active = scores[:, [labels.index(CARRIER), labels.index(NOISE)]].exp().sum(dim=1) < 0.5
-        if active.float().mean() > LEAST_ACTIVE_SHARE:
-            frames, clean, scores = frames[active], clean[active], scores[active]
+        kept = active if active.float().mean() > LEAST_ACTIVE_SHARE else torch.ones_like(active)
+        if not labelled:  # two kinds of transmitter may take turns on one channel; keep the commoner
+            likeness = clean[kept] @ clean.T
+            kept = kept & (likeness[likeness[:, kept].sum(dim=1).argmax()] > SAME_SIGNAL)
+        frames, clean, scores = frames[kept], clean[kept], scores[kept]
         turns = torch.arange(VIEWS)
         chosen = frames[turns % len(frames)] if labelled else frames
         worse = self._foundation.read(degraded(chosen, self._generator))[0]
