@@ -21,6 +21,7 @@ add_library(
     sidebands.cc
     signal_detector_impl.cc
     spectrogram.cc
+    stream.cc
     track.cc
     tracker.cc
     transforms.cc)

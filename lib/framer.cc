@@ -9,6 +9,7 @@ namespace gr::amr {
 namespace {
 
 constexpr double FIRST_FRAMES = 8;    // of a signal, cut as soon as they exist
+constexpr double CLEAR_FIRST_FRAMES = 5, CLEAR_DB = 12; // a clear signal needs fewer
 constexpr double LONGEST_WAIT_S = 10; // for a narrow signal to fill a frame
 constexpr double NARROWEST = 1e-4;    // of the sample rate; a carrier is given this bandwidth
 constexpr double QUIET_FRAME = 0.1;   // of the loudest frame's energy
@@ -38,7 +39,8 @@ void framer::earn_frames(track& signal) const
     };
     const int64_t now = d_past.rows().end;
     const double earned = signal.credited_row ? due(now) - due(signal.credited_row) : FIRST_FRAMES;
-    signal.frame_credit = std::min(FIRST_FRAMES, signal.frame_credit + earned);
+    const bool is_clear = signal.power > from_db(CLEAR_DB) * sum(d_noise, signal.band.bins());
+    signal.frame_credit = std::min(is_clear ? CLEAR_FIRST_FRAMES : FIRST_FRAMES, signal.frame_credit + earned);
     signal.credited_row = now;
 }
 

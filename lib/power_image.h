@@ -17,6 +17,9 @@ public:
     //! Reads `rows`, and returns the mean spectrum of each whole `piece` of them.
     std::vector<series> load(range rows, int piece);
 
+    //! Touches, and so erases, every row.
+    void claim_memory() { std::fill_n(d_cells.get(), MOST_ROWS * d_stride, 0.f); }
+
     range rows() const { return d_rows; }
     range all_bins() const { return d_past.all_bins(); }
     plane cells(range rows, range bins) const;

@@ -1,7 +1,7 @@
 #include <gnuradio/amr/signal_detector.h>
 
 #include "radio_tags.h"
-#include "series.h"
+#include "pace.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -21,9 +21,8 @@ using clock = std::chrono::steady_clock;
 constexpr int OUTPUT_BUFFER_FRAMES = 256; // lets a Python block downstream work in large batches
 constexpr size_t BATCH_FRAMES = 96;
 constexpr auto LONGEST_HOLD = std::chrono::milliseconds(250); // of frames, while more input is waiting
-constexpr double LEAST_INPUT_S = 1e-3;                        // worth waking up for
-constexpr double HALF_BUFFER_S = 0.0067;        // at least; a source that reads a pipe waits until it can fill this
-constexpr double LARGEST_HALF_BUFFER = 1 << 18; // samples
+constexpr int INPUT_SAMPLES = 4096; // the least worth waking up for
+constexpr int READS_IN_WINDOW = 4; // a source that reads a pipe waits until it can fill half its buffer
 
 pmt::pmt_t to_pmt(bool value) { return pmt::from_bool(value); }
 pmt::pmt_t to_pmt(int64_t value) { return pmt::from_long(value); }
@@ -40,7 +39,9 @@ public:
         set_tag_propagation_policy(TPP_DONT);
         set_min_output_buffer(0, OUTPUT_BUFFER_FRAMES);
         // The buffer upstream is made to hold two of these. With the default, waking threads costs more than the FFT.
-        set_relative_rate(1, power_of_two_from(std::min(settings.sample_rate * HALF_BUFFER_S, LARGEST_HALF_BUFFER)));
+        const pace layout(settings.sample_rate);
+        set_relative_rate(1, layout.window * layout.bins / 2 / READS_IN_WINDOW);
+        d_detector.claim_memory();
     }
 
     void set(double detector_settings::* setting, double value) override
@@ -58,9 +59,8 @@ public:
     {
         // Asking for nothing gets general_work called once more after the input has ended.
         const auto reader = detail()->input(0);
-        const double least =
-            std::min(d_detector.settings().sample_rate * LEAST_INPUT_S, reader->max_possible_items_available() / 2.0);
-        required[0] = !d_detector.frames().empty() || reader->done() ? 0 : std::max(1.0, least);
+        const bool has_work = !d_detector.frames().empty() || reader->done();
+        required[0] = has_work ? 0 : std::min(INPUT_SAMPLES, reader->max_possible_items_available() / 2);
     }
 
     int general_work(int capacity, gr_vector_int& available, gr_vector_const_void_star& input,
@@ -71,6 +71,8 @@ public:
             if (available[0] == 0 && input_is_spent()) {
                 d_detector.finish();
                 d_radio = {};
+                const std::lock_guard guard(d_given_mutex);
+                d_detector.configure(d_given); // the next stream owes nothing to this one's tags
                 if (frames.empty())
                     return WORK_DONE;
             }

@@ -31,6 +31,8 @@ void spectrogram::reset()
     d_offset = 0;
 }
 
+void spectrogram::claim_memory() { std::fill_n(d_ring.get(), size_t(d_bins + ROW_PADDING) * d_capacity, 0); }
+
 size_t spectrogram::push(const gr_complex* values, size_t count, int64_t end_row)
 {
     const size_t step = hop();

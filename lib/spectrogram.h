@@ -39,6 +39,9 @@ public:
     void finish();
     void reset();
 
+    //! Touches, and so erases, every row.
+    void claim_memory();
+
     //! Re-estimates the receiver's DC offset, which every reading below leaves out.
     void update_offset(range rows);
     void clear_offset() { d_offset = 0; }

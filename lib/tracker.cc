@@ -92,8 +92,9 @@ bool tracker::lies_under(const track& weak, const track& main) const
     return weak.energy < main.energy;
 }
 
-void tracker::update(const std::vector<box>& boxes, int64_t end_row, bool stream_ended)
+void tracker::update(const std::vector<box>& boxes, range window, bool stream_ended)
 {
+    const int64_t end_row = window.end, rows = std::max<int64_t>(window.size(), d_pace.window);
     std::vector<track> sightings(boxes.begin(), boxes.end());
     std::stable_sort(sightings.begin(), sightings.end(),
                      [](const track& a, const track& b) { return a.energy > b.energy; });
@@ -102,7 +103,7 @@ void tracker::update(const std::vector<box>& boxes, int64_t end_row, bool stream
     for (track& signal : d_tracks)
         bands.emplace_back(signal.band.bins(), &signal);
     for (track& sighting : sightings) {
-        sighting.watched = d_pace.window, sighting.seen_by = end_row;
+        sighting.watched = rows, sighting.seen_by = end_row;
         const range bins = sighting.band.bins();
         std::pair<range, track*>* best = nullptr;
         double best_likeness = 0;
@@ -118,7 +119,7 @@ void tracker::update(const std::vector<box>& boxes, int64_t end_row, bool stream
         }
         track& signal = *best->second;
         if (std::exchange(signal.seen_by, end_row) != end_row)
-            signal.renew(d_pace.window);
+            signal.renew(rows);
         signal.absorb(sighting);
         if (signal.is_product && signal.watched > PRODUCT_ROWS) // its source may have gone: judge it afresh
             signal = std::move(sighting);

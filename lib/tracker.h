@@ -13,8 +13,7 @@ public:
     //! `floor` is what boxes were found against; `noise` is lower under a plateau.
     tracker(const spectrogram& past, const series& floor, const series& noise, const pace& pace);
 
-    //! Takes the boxes of the window that ends at `end_row`.
-    void update(const std::vector<box>& boxes, int64_t end_row, bool stream_ended);
+    void update(const std::vector<box>& boxes, range window, bool stream_ended);
 
     //! Rows of silence after which a signal has ended.
     double patience(const track& signal) const;

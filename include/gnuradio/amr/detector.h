@@ -66,6 +66,9 @@ public:
     explicit detector(const detector_settings& settings);
     ~detector();
 
+    //! Before the first push(): takes now the pages that the first half second would stall on.
+    void claim_memory();
+
     void push(const gr_complex* samples, size_t count);
 
     //! Closes the open signals, because the next sample does not follow the last: `gap` seconds are missing.
