@@ -76,12 +76,14 @@ detector::detector(const detector_settings& settings)
 
 detector::~detector() = default;
 
-void detector::claim_memory() {
+void detector::claim_memory()
+{
     if (d_state->space->past.sample_count() == 0)
         d_state->space->past.claim_memory(), d_state->space->image.claim_memory();
 }
 
-void detector::push(const gr_complex* samples, size_t count) {
+void detector::push(const gr_complex* samples, size_t count)
+{
     [[maybe_unused]] const denormal_guard guard;
     d_state->current->push(samples, count);
 }

@@ -8,12 +8,12 @@
 namespace gr::amr {
 namespace {
 
-constexpr double FIRST_FRAMES = 8;    // of a signal, cut as soon as they exist
+constexpr double FIRST_FRAMES = 8;                      // of a signal, cut as soon as they exist
 constexpr double CLEAR_FIRST_FRAMES = 5, CLEAR_DB = 12; // a clear signal needs fewer
-constexpr double LONGEST_WAIT_S = 10; // for a narrow signal to fill a frame
-constexpr double NARROWEST = 1e-4;    // of the sample rate; a carrier is given this bandwidth
-constexpr double QUIET_FRAME = 0.1;   // of the loudest frame's energy
-constexpr double OVERSHADOWED = 30;   // measured power ÷ tracked power
+constexpr double LONGEST_WAIT_S = 10;                   // for a narrow signal to fill a frame
+constexpr double NARROWEST = 1e-4;                      // of the sample rate; a carrier is given this bandwidth
+constexpr double QUIET_FRAME = 0.1;                     // of the loudest frame's energy
+constexpr double OVERSHADOWED = 30;                     // measured power ÷ tracked power
 constexpr int SETTLED_ROWS = 192;
 constexpr int FEWEST_SAMPLES = 16;
 constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1; // for frame_tag::background

@@ -1,7 +1,7 @@
 #include <gnuradio/amr/signal_detector.h>
 
-#include "radio_tags.h"
 #include "pace.h"
+#include "radio_tags.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -21,7 +21,7 @@ using clock = std::chrono::steady_clock;
 constexpr int OUTPUT_BUFFER_FRAMES = 256; // lets a Python block downstream work in large batches
 constexpr size_t BATCH_FRAMES = 96;
 constexpr auto LONGEST_HOLD = std::chrono::milliseconds(250); // of frames, while more input is waiting
-constexpr int INPUT_SAMPLES = 4096; // the least worth waking up for
+constexpr int INPUT_SAMPLES = 4096;                           // the least worth waking up for
 constexpr int READS_IN_WINDOW = 4; // a source that reads a pipe waits until it can fill half its buffer
 
 pmt::pmt_t to_pmt(bool value) { return pmt::from_bool(value); }

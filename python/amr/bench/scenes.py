@@ -13,6 +13,7 @@ from scipy import fft
 from ..training.field.draws import Rng, log_uniform, white_noise
 from ..training.field.scenes import Emission, transmit
 
+SEED = 3004
 SNR_DB = 20
 CHANNEL_WIDTHS = 3  # of its bandwidth, that each signal is made in
 LEVEL = 0.01  # of the noise, relative to full scale
@@ -51,11 +52,14 @@ def bursts(
     rng: Rng,
     count: int,
     channels: int,
-    bandwidths: tuple[float, float],
-    durations: tuple[float, float],
+    bandwidths: np.ndarray,
+    durations: np.ndarray,
     length: int,
 ) -> list[Emission]:
-    """`count` bursts, each in a slot of its own on one of `channels`, and in the first half of that slot."""
+    """`count` bursts, each in a slot of its own on one of `channels`, and early in that slot.
+
+    `bandwidths` and `durations` each give the least and the most.
+    """
     places, slot = _places(rng, channels), length * channels // count
     return [
         Emission(
@@ -88,8 +92,9 @@ def render(rng: Rng, emissions: Sequence[Emission], length: int) -> np.ndarray:
     return air * np.float32(LEVEL)
 
 
-def write_loop(path: Path, samples: np.ndarray, repeats: int) -> Path:
+def write_loop(path: Path, samples: np.ndarray, count: float) -> Path:
+    """`samples` again and again, until there are `count` of them."""
     with path.open("wb") as file:
-        for _ in range(repeats):
-            samples.tofile(file)
+        for first in range(0, int(count), len(samples)):
+            samples[: int(count) - first].tofile(file)
     return path
