@@ -129,11 +129,21 @@ range above(const series& floor, int64_t from, double level)
 
 } // namespace
 
-std::optional<plateau> plateau_finder::find(const spectrogram& past, const power_image& image, const series& floor,
-                                            const series& loudest)
+void summary::extend(const summary& next)
 {
-    const range rows = image.rows();
-    const series& spectrum = image.spectrum();
+    rows = rows | next.rows;
+    mean.resize(next.mean.size()), loudest.resize(next.mean.size());
+    const float share = float(next.rows.size()) / rows.size();
+    for (size_t bin = 0; bin < mean.size(); bin++) {
+        mean[bin] += share * (next.mean[bin] - mean[bin]);
+        loudest[bin] = std::max(loudest[bin], next.loudest[bin]);
+    }
+}
+
+std::optional<plateau> plateau_finder::find(const spectrogram& past, const power_image& image, const series& floor,
+                                            const summary& window)
+{
+    const auto& [rows, spectrum, loudest] = window;
     const int bins = past.bins();
     const series broad = smoothed(floor, bins * noise_floor::WIDEST_BUMP * 0.8), shape = smoothed(floor, bins / 32);
     const int64_t summit = peak_index(broad, whole(broad));

@@ -2,6 +2,8 @@
 
 #include "sidebands.h"
 
+#include <utility>
+
 namespace gr::amr {
 namespace {
 
@@ -78,23 +80,24 @@ void stream::search(int64_t end_row, bool stream_ended)
 
     const int piece = is_first ? std::clamp<int>(rows.size() / 8, 1, FLOOR_ROWS) : FLOOR_ROWS;
     const std::vector<series> parts = d_image.load(rows, piece);
-    series loudest = d_image.spectrum();
+    summary latest{ rows, d_image.spectrum(), d_image.spectrum() };
     for (const series& part : parts) {
         d_history.add(part, piece);
         for (size_t bin = 0; bin < part.size(); bin++)
-            loudest[bin] = std::max(loudest[bin], part[bin]);
+            latest.loudest[bin] = std::max(latest.loudest[bin], part[bin]);
     }
     if (is_full)
         d_estimate = d_history.estimate();
     d_floor = d_estimate;
-    const float lowest = std::max<float>(peak(loudest) / DYNAMIC_RANGE, LOWEST_FLOOR);
+    const float lowest = std::max<float>(peak(latest.loudest) / DYNAMIC_RANGE, LOWEST_FLOOR);
     for (float& level : d_floor)
         level = std::max(level, lowest);
 
     std::vector<box> boxes = d_finder.find(d_floor, !is_first && pace::ends_full_window(end_row));
     d_noise = d_floor;
-    if (is_first || (rows.size() >= FLOOR_ROWS && (is_full || d_plateau)))
-        d_plateau = d_plateaus.find(d_past, d_image, d_floor, loudest);
+    d_window.extend(latest);
+    if (is_first || (is_full && d_window.rows.size() >= FLOOR_ROWS))
+        d_plateau = d_plateaus.find(d_past, d_image, d_floor, std::exchange(d_window, {}));
     if (d_plateau) {
         for (int64_t bin = d_plateau->bins.begin; bin < d_plateau->bins.end; bin++)
             d_noise[bin] = std::min(d_noise[bin], d_plateau->noise);

@@ -37,6 +37,7 @@ private:
     box_finder& d_finder;
     noise_floor d_history;
     series d_estimate, d_floor, d_noise;
+    summary d_window; // the rows since the last full window
     plateau_finder d_plateaus;
     std::optional<plateau> d_plateau;
     tracker d_tracker;
