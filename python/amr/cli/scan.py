@@ -111,6 +111,8 @@ def _load_model(options: argparse.Namespace) -> "Classifier":
 
 
 def run(options: argparse.Namespace) -> None:
+    if Path("-") in options.files:
+        raise AmrError("scan reads files; for standard input, use `gr_amr live -`")
     paths = find_recordings(options.files, untyped=options.format is not None)
     if not paths:
         raise AmrError(

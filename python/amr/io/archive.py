@@ -4,9 +4,9 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -44,8 +44,14 @@ def _member(path: Path, entry: tarfile.TarInfo | zipfile.ZipInfo) -> Iterator[An
         yield archive.open(entry) if isinstance(entry, zipfile.ZipInfo) else archive.extractfile(entry)
 
 
-def members(path: Path) -> dict[Path, Stored]:
+def members(path: Path) -> Mapping[Path, Stored]:
     """The plain files in an archive, under paths that continue the archive's own."""
+    status = path.stat()
+    return _listed(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=1)  # listing a compressed archive reads all of it, and each of its recordings asks
+def _listed(path: Path, version: tuple[int, ...]) -> Mapping[Path, Stored]:
     with _opened(path) as archive:
         if isinstance(archive, zipfile.ZipFile):
             entries = [(entry.filename, entry.file_size, entry, not entry.is_dir()) for entry in archive.infolist()]

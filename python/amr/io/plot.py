@@ -1,5 +1,6 @@
 """A recording's spectrogram with a labelled box round each signal. It needs matplotlib."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -70,5 +71,6 @@ def plot(recording: Recording, results: Sequence[Report], path: Path, title: str
     axes.set(xlim=(0, times[-1]), ylim=(low / scale, high / scale), xlabel="time, s", ylabel=f"frequency, {prefix}Hz")
     axes.ticklabel_format(useOffset=False)
     axes.set_title(printable(title), parse_math=False)
-    with replacing(path) as partial:
+    with replacing(path) as partial, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows that itself
         figure.savefig(partial, format=path.suffix[1:].lower())
