@@ -37,6 +37,7 @@ templates:
   make: |-
     amr.waterfall(sample_rate=${sample_rate}, center_freq=${center_freq}, seconds=${seconds})
     ${gui_hint() % ('self.%s.widget' % id)}
+    self.resize(self.size().expandedTo(self.${id}.widget.sizeHint()))
   callbacks:
   - set_sample_rate(${sample_rate})
   - set_center_freq(${center_freq})

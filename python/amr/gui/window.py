@@ -69,7 +69,6 @@ class Window(QtWidgets.QSplitter):
         self.addWidget(self.plot)
         self.addWidget(self.table)
         self.setSizes([500, 240])
-        self.setMinimumSize(900, 560)
         self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
         self._timer = QtCore.QTimer(self)
         self._timer.timeout.connect(self.redraw)
