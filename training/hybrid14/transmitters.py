@@ -69,7 +69,8 @@ def fsk(order: int, rng: Rng) -> Transmission:
     if index < 0.5 or chance(rng, 0.85):
         return Transmission(tones.astype(np.float32), _keyer, (pick(rng, {0.0: 3, 0.5: 1}),))
     turns = np.repeat(tones, SPS) * np.arange(RUN) / SAMPLE_RATE  # an oscillator for each tone, so the phase jumps
-    return Transmission(((np.diff(turns, prepend=0) + 0.5) % 1 - 0.5).astype(np.float32) * SAMPLE_RATE, _oscillator)
+    frequency = ((np.diff(turns, prepend=0) + 0.5) % 1 - 0.5) * SAMPLE_RATE
+    return Transmission(frequency.astype(np.float32), _oscillator)
 
 
 def _fhss(rng: Rng) -> Transmission:
