@@ -76,6 +76,7 @@ def main() -> None:
     parser.add_argument(
         "--classes", nargs="+", default=list(HELD_OUT), choices=list(FAMILIES | HELD_OUT), metavar="NAME"
     )
+    parser.add_argument("--quick", action="store_true", help="only the first two runs, and only on the four classes")
     options = parser.parse_args()
     rng, classes = np.random.default_rng(options.seed), options.classes
 
@@ -84,8 +85,9 @@ def main() -> None:
 
     tests, builtin = list(make(classes, TESTED)), list(make(list(MODULATORS), TESTED_OTHERS))
     others = [list(make(MIXED_IN, TESTED_OTHERS)), list(make(NEVER_SEEN, TESTED_OTHERS)), builtin]
-    sent, labels, _ = verdicts("field", builtin)
-    print(f"`field` names {np.mean(sent == labels):.1%} of the built-in recordings rightly.\n")
+    if not options.quick:
+        sent, labels, _ = verdicts("field", builtin)
+        print(f"`field` names {np.mean(sent == labels):.1%} of the built-in recordings rightly.\n")
     print(
         f"| Run | Right | {' | '.join(classes)} | ECE | Forced: mixed in, never seen, built-in | Built-in right | CPU |"
     )
@@ -95,13 +97,13 @@ def main() -> None:
         unlabelled = ["--unlabelled", save(folder / "unlabelled", make(classes, UNLABELLED))]
         mixed = [*unlabelled, "--unlabelled", save(folder / "mixed", make(MIXED_IN, UNLABELLED // 2))]
         runs = {"unlabelled": unlabelled, "labels only": [], "mixed": mixed, "kept": [*unlabelled, "--keep-builtin"]}
-        for title, arguments in runs.items():
+        for title, arguments in list(runs.items())[: 2 if options.quick else None]:
             seconds = adapt(labelled, *arguments, "-o", model := folder / f"{title}.safetensors")
             sent, labels, confidence = verdicts(model, tests)
             right, named = sent == labels, labels != UNKNOWN
             cells = [f"{right.mean():.1%}", *(f"{right[sent == name].mean():.0%}" for name in classes)]
             cells.append(f"{expected_calibration_error(confidence[named], right[named]):.3f}")
-            heard = [verdicts(model, group) for group in others]
+            heard = [verdicts(model, group) for group in others if not options.quick]
             cells.append(", ".join(f"{np.isin(labels, classes).mean():.1%}" for _, labels, _ in heard))
             cells += [f"{np.mean(heard[-1][0] == heard[-1][1]):.1%}" if title == "kept" else "", f"{seconds:.0f} s"]
             print(f"| {title} | {' | '.join(cells)} |", flush=True)
