@@ -67,7 +67,10 @@ def test_untidy_recordings_are_sorted_out_and_named(gr_amr, studio, tmp_path):
     studio.save(phases / "crowd.cf32", studio.received(crowd))
     studio.save(tmp_path / "in/silent/0.cf32", studio.received(np.zeros(30_000)))
     studio.fill(tmp_path / "in/Noise", "QPSK", 1)
-    status, printed = gr_amr("adapt", tmp_path / "in", "--rate", RATE, "-o", tmp_path / "model")
+    studio.fill(unsorted := tmp_path / "in/unsorted", "rising", 1)
+    status, printed = gr_amr(
+        "adapt", tmp_path / "in", "--unlabelled", unsorted, "--rate", RATE, "-o", tmp_path / "model"
+    )
 
     def said(*words):
         return any(all(word in line for word in words) for line in printed.splitlines())
@@ -75,7 +78,7 @@ def test_untidy_recordings_are_sorted_out_and_named(gr_amr, studio, tmp_path):
     assert status == 0
     assert said("looks wrong", "misfiled.cf32", "like 'phases'") and printed.count("looks wrong") == 1
     assert said("no signal", "quiet.cf32") and said("no signal", "spur.cf32") and said("empty.cf32", "no samples")
-    assert said("crowd.cf32", "than a stronger signal") and said("'silent' is left out")
+    assert said("crowd.cf32", "than a stronger signal") and said("'silent' is left out") and said("Noise is no class")
     assert amr.load_model(tmp_path / "model").labels == ["phases", "tones", "noise", "unknown"]
     assert heard(tmp_path / "model", studio.recording("amplitudes")) == "unknown"
 

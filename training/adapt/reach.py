@@ -17,7 +17,7 @@ CARRIED = 0.99  # the share of a label that survives each step
 REACHED = 0.2  # of the amount of its label that a typical member gets
 SOLE = 0.75  # a member's own label, as a share of all that reach it
 VARIANT, TWIN = 0.7, 0.92  # the likeness to a class that a lone signal needs, and a common group
-COMMON = 0.4  # the size of a common variant, as a share of its class
+COMMON = 0.4  # the size of a common variant, as a share of its class's signals or recordings
 NEAREST = 3
 
 
@@ -46,25 +46,26 @@ def _spread(edges: Tensor, classes: Tensor) -> Tensor:
     return torch.where((amount > REACHED * typical[best]) & (amount > SOLE * amounts.sum(dim=1)), best, MEMBER_OF_NONE)
 
 
-def sort_unlabelled(labelled: Tensor, classes: Tensor, unlabelled: Tensor, familiar: Tensor) -> Tensor:
+def sort_unlabelled(labelled: Tensor, classes: Tensor, unlabelled: Tensor, familiar: Tensor, origins: Tensor) -> Tensor:
     """For each unlabelled signal a class, MEMBER_OF_NONE or UNDECIDED.
 
     Signals are rows of signatures, and `classes` count from 0. A signal that is nearer to the `familiar` ones than
-    to a class is no sure member of it.
+    to a class is no sure member of it. `origins` numbers the recording of each labelled and unlabelled signal.
     """
     signals = torch.cat([labelled, unlabelled])
     edges, present = _edges(signals), classes.unique()
     sorting = torch.cat([classes, _spread(edges, classes)])
-    sizes = torch.stack([(sorting == index).sum() for index in present])
+    members = [origins[sorting == index] for index in present]
     near = torch.stack([closeness(signals, signals[sorting == index]) for index in present], dim=1)
     doubtful = (sorting >= 0) & (near.amax(dim=1) < closeness(signals, familiar))
 
     # A few labels easily miss a rare variant of their class, and seldom a common one. So the larger a group that no
-    # label reached, the nearer to a class it must be for the students to be let decide.
+    # label reached, the nearer to a class it must be to be left to the students.
     left = (sorting == MEMBER_OF_NONE).nonzero()[:, 0]
     groups = torch.from_numpy(connected_components(edges[left][:, left].numpy(), directed=False)[1])
     for rows in (left[groups == group] for group in groups.unique()):
         likeness, best = near[rows].mean(dim=0).max(dim=0)
-        if likeness > VARIANT + (TWIN - VARIANT) * min(len(rows) / (COMMON * sizes[best]), 1):
+        size = min(len(rows) / len(members[best]), len(origins[rows].unique()) / len(members[best].unique()))
+        if likeness > VARIANT + (TWIN - VARIANT) * min(size / COMMON, 1):
             sorting[rows] = UNDECIDED
     return sorting.masked_fill(doubtful, UNDECIDED)[len(labelled) :]

@@ -12,6 +12,7 @@ from ...io.text import printable
 from ...results import NOISE, UNKNOWN
 
 Note = Callable[[str], None]  # tells the user
+EMPTY = "holds no recordings; raw files of unknown sample type need --format"
 LAYOUT = "put each class's recordings in a sub-folder named after it, or correct or confirm their SigMF annotations"
 
 
@@ -43,12 +44,15 @@ class Opener:
     sample_rate: float | None = None
     format_name: str | None = None
 
-    def open(self, path: Path, label: str | None = None, annotated: bool = True) -> list[Source]:
-        """The recordings at or under `path`. Broken ones are named and passed over, unless all are broken."""
+    def _find(self, path: Path) -> list[Path]:
         if not path.exists():
             raise AmrError(f"{path} does not exist")
+        return find_recordings([path], untyped=self.format_name is not None)
+
+    def _open(self, paths: Sequence[Path], label: str | None = None, annotated: bool = True) -> list[Source]:
+        """Broken recordings are named and passed over, unless all are broken."""
         sources, faults = [], []
-        for found in find_recordings([path], untyped=self.format_name is not None):
+        for found in paths:
             try:
                 given = only_unstated(found, self.sample_rate, None, self.format_name)
                 recording, boxes = open_recording(found, *given), user_labels(found, *given) if annotated else []
@@ -66,21 +70,22 @@ class Opener:
             self.note(f"passed over: {fault}")
         return sources
 
-    def labelled(self, paths: Sequence[Path]) -> list[Source]:
+    def labelled(self, paths: Sequence[Path], unlabelled: Sequence[Path] = ()) -> list[Source]:
         """Recordings in class folders and annotated ones. Those that are neither come back without labels."""
         sources: list[Source] = []
+        not_classes = {path.resolve() for path in unlabelled}
         for path in paths:
-            if not path.is_dir():
-                sources += self.open(path)
-                continue
-            folders = sorted(entry for entry in path.iterdir() if entry.is_dir() and entry.name[0] != ".")
-            filed = []
-            for folder in folders:
-                filed += (inside := self.open(folder, class_name(folder.name)))
+            everything, filed = self._find(path), []
+            folders = sorted(entry for entry in path.glob("[!.]*") if entry.is_dir()) if path.is_dir() else []
+            for folder in (folder for folder in folders if folder.resolve() not in not_classes):
+                inside = [found for found in everything if folder in found.parents]
+                filed += self._open(inside, class_name(folder.name))
                 if not inside:
-                    self.note(f"{folder} holds no recordings; raw files of unknown sample type need --format")
-            loose = [found for found in find_recordings([path], self.format_name is not None) if found.parent == path]
-            sources += _by_folder_or_annotation(filed) + [source for found in loose for source in self.open(found)]
+                    self.note(f"{folder} {EMPTY}")
+                elif class_name(folder.name) == UNKNOWN:
+                    self.note(f"{folder} is no class: its signals are examples of what to call {UNKNOWN!r}")
+            loose = [found for found in everything if set(folders).isdisjoint(found.parents)]
+            sources += _by_folder_or_annotation(filed) + self._open(loose)
         if not any(source.labels - {UNKNOWN} for source in sources):
             raise AmrError(f"{', '.join(map(str, paths))} holds no labelled recordings; {LAYOUT}")
         if bare := [source.path for source in sources if not source.labels]:
@@ -91,8 +96,8 @@ class Opener:
         """The recordings under `paths` that are not among `labelled`."""
         sources = {}
         for path in paths:
-            if not (found := self.open(path, annotated=False)):
-                raise AmrError(f"{path} holds no recordings; raw files of unknown sample type need --format")
+            if not (found := self._open(self._find(path), annotated=False)):
+                raise AmrError(f"{path} {EMPTY}")
             sources.update({source.path.resolve(): source for source in found})
         known = {source.path.resolve() for source in labelled}
         return [source for path, source in sources.items() if path not in known]

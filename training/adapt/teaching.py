@@ -16,7 +16,7 @@ from ..dualbranch.recipes import DEFAULT_SETTINGS
 from ..dualbranch.views import Views
 from .choice import Example
 from .foundation import Foundation, centres
-from .reach import MEMBER_OF_NONE, sort_unlabelled
+from .reach import MEMBER_OF_NONE, UNDECIDED, sort_unlabelled
 from .signals import VIEWS, Signal
 from .territory import how_well_known, territory
 
@@ -25,7 +25,7 @@ SETTINGS = replace(DEFAULT_SETTINGS, epochs=10, epoch_steps=80, unlabelled_batch
 STRONG_JITTER, LABELLED_JITTER, LOOSEST_JITTER = 0.03, 0.045, 0.095
 SAME_KIND = 0.85  # likeness from which one of the foundation's strangers may be of the user's class
 SAME_PROTOCOL = 0.9  # and one of its built-in signals
-RIVALS, RIVAL_REPEATS = 200, 4  # the other signals most like the user's, which are shown more often
+RIVALS, RIVAL_REPEATS = 300, 4  # the other signals most like the user's, which are shown more often
 KEPT_RIVAL_REPEATS = 16  # further showings of such signals of the built-in classes, where those are kept
 STRANGER_ROWS, MOST_REPEATS = 800, 16  # how much the user's own strangers weigh, in all and each
 
@@ -64,33 +64,27 @@ class Teacher:
         labelled, classes = torch.stack([s.views for _, s in taught]), torch.tensor([index for index, _ in taught])
         free, anchors = _rows(unlabelled, labelled), centres(labelled[:, 0])
         others, builtin = self._others(names)
-        sorting = sort_unlabelled(anchors, classes, centres(free[:, 0]), centres(others[builtin]))
-        members = torch.cat([labelled, free[sorting >= 0]])
+        origins = torch.tensor([hash(signal.path) for signal in [*(signal for _, signal in taught), *unlabelled]])
+        sorting = sort_unlabelled(anchors, classes, centres(free[:, 0]), centres(others[builtin]), origins)
+        members, strange = torch.cat([labelled, free[sorting >= 0]]), sorting == MEMBER_OF_NONE
+        classes = torch.cat([classes, sorting[sorting >= 0]])
+        groups = [*(members[classes == index] for index in range(len(names))), free[sorting == UNDECIDED]]
 
         named_unknown = _rows([s for e in examples if e.label == UNKNOWN for s in e.signals], labelled)
-        strangers = [free[sorting == MEMBER_OF_NONE], named_unknown]
+        strangers = [free[strange], named_unknown]
         negatives = torch.cat(
             [
-                self._background(others, builtin, anchors, centres(members[:, 0])),
+                self._background(others, builtin, anchors, [centres(rows[:, 0]) for rows in groups if len(rows)]),
                 *(rows.repeat(min(STRANGER_ROWS // (len(rows) + 1) + 1, MOST_REPEATS), 1, 1, 1) for rows in strangers),
             ]
         )
-        classes = torch.cat([classes, sorting[sorting >= 0], torch.full((len(negatives),), len(names))])
-        data = TrainingData(
-            torch.cat([members, negatives]).numpy(), classes.numpy(), free[sorting != MEMBER_OF_NONE].numpy()
-        )
+        targets = functional.pad(classes, (0, len(negatives)), value=len(names))
+        data = TrainingData(torch.cat([members, negatives]).numpy(), targets.numpy(), free[~strange].numpy())
         torch.manual_seed(self.seed)
-        head = Head(len(names))
-        train(
-            head.students,
-            data,
-            _views(len(members) / len(names)),
-            SETTINGS,
-            self.seed,
-            title=None if quiet else "training",
-        )
-        for index in classes[: len(members)].unique().tolist():
-            head.landmarks[index], head.border[index] = territory(members[classes[: len(members)] == index])
+        head, views = Head(len(names)), _views(len(members) / len(names))
+        train(head.students, data, views, SETTINGS, self.seed, title=None if quiet else "training")
+        for index in classes.unique().tolist():
+            head.landmarks[index], head.border[index] = territory(groups[index])
         return head, sorting
 
     def _others(self, names: list[str]) -> tuple[Tensor, Tensor]:
@@ -100,11 +94,15 @@ class Teacher:
         builtin = torch.tensor([label not in (NOISE, UNKNOWN) for label in labels])[classes]
         return self.foundation.others[kept], builtin[kept]
 
-    def _background(self, others: Tensor, builtin: Tensor, anchors: Tensor, members: Tensor) -> Tensor:
-        """Rows for the class of all other signals, less those that may be the user's own."""
-        to_anchors, to_members = ((centres(others) @ signals.T).amax(dim=1) for signals in (anchors, members))
-        kept = torch.where(builtin, (to_anchors < SAME_PROTOCOL) | self.keep_builtin, to_members < SAME_KIND)
-        rows = [kept.nonzero()[:, 0], (to_members * kept).topk(RIVALS).indices.repeat(RIVAL_REPEATS)]
+    def _background(self, others: Tensor, builtin: Tensor, anchors: Tensor, groups: list[Tensor]) -> Tensor:
+        """Rows for the class of all other signals, less those that may be the user's own.
+
+        `groups` are the signals that may come to have a label. Each group has rivals of its own.
+        """
+        to_anchors, *to_groups = ((centres(others) @ signals.T).amax(dim=1) for signals in (anchors, *groups))
+        likeness, count = torch.stack(to_groups), RIVALS // len(groups) + 1
+        kept = torch.where(builtin, (to_anchors < SAME_PROTOCOL) | self.keep_builtin, likeness.amax(dim=0) < SAME_KIND)
+        rows = [kept.nonzero()[:, 0], (likeness * kept).topk(count).indices.flatten().repeat(RIVAL_REPEATS)]
         if self.keep_builtin:
-            rows.append((to_members * builtin).topk(RIVALS).indices.repeat(KEPT_RIVAL_REPEATS))
+            rows.append((likeness * builtin).topk(count).indices.flatten().repeat(KEPT_RIVAL_REPEATS))
         return others[torch.cat(rows), None].repeat(1, 2, VIEWS // others.shape[1], 1)

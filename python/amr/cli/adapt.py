@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
     from ..training.adapt.sources import Opener
 
     opener = Opener(warn, options.rate, options.format)
-    sources = opener.labelled(options.labelled)
+    sources = opener.labelled(options.labelled, options.unlabelled)
     sources += opener.unlabelled(options.unlabelled, sources)
     from ..models.model_file import write_model
     from ..training.adapt.recipe import adapt
