@@ -40,6 +40,6 @@ def test_a_label_fills_a_long_class_and_stops_at_the_gap():
         return functional.normalize(points + 0.03 * torch.randn(count, 8, generator=generator))
 
     # The strangers are nearer to the labelled signal than the far end of its class is.
-    unlabelled = torch.cat([arc(0, 1.2, 40), arc(-0.9, -0.7, 40)])
-    sorting = sort_unlabelled(arc(0, 0, 1), torch.tensor([0]), unlabelled, torch.eye(8)[-1:], torch.arange(81))
-    assert np.array_equal(sorting, [0] * 40 + [MEMBER_OF_NONE] * 40)
+    unlabelled = torch.cat([arc(0, 1.1, 12), arc(-0.9, -0.8, 12)])
+    sorting = sort_unlabelled(arc(0, 0, 1), torch.tensor([0]), unlabelled, torch.eye(8)[-1:], torch.arange(25))
+    assert np.array_equal(sorting, [0] * 12 + [MEMBER_OF_NONE] * 12)

@@ -39,6 +39,10 @@ class Example:
         return f"{self.main.path} ({tag['start']:.3f} s, {quantity(round(tag['frequency']), 'Hz', 7)})"
 
 
+def teaches_carriers(examples: Sequence[Example]) -> bool:
+    return any(example.main.heard_as == CARRIER and example.label != UNKNOWN for example in examples)
+
+
 def _is_modulated(signal: Signal) -> bool:
     return signal.heard_as != CARRIER and signal.tag["snr_db"] >= CLEAR_SNR
 

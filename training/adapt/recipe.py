@@ -13,7 +13,7 @@ from ...models.adapted import Adapted, Head
 from ...models.model_file import ModelInfo
 from ...results import CARRIER, NOISE, UNKNOWN, Verdict
 from .annotated import annotated_signals
-from .choice import Example, choose, distrust_misfits
+from .choice import Example, choose, distrust_misfits, teaches_carriers
 from .foundation import Foundation, read_foundation
 from .holdout import best_temperature, cross_validate, judged
 from .reach import MEMBER_OF_NONE
@@ -65,7 +65,7 @@ def _gather(sources: Sequence[Source], finder: Finder, note: Note) -> tuple[list
             unlabelled += found
     examples, rest = choose(groups, note)
     unlabelled = [signal for signal in rest + unlabelled if signal.tag["snr_db"] >= FAINTEST_DB]
-    if all(example.main.heard_as != CARRIER or example.label == UNKNOWN for example in examples):
+    if not teaches_carriers(examples):
         unlabelled = [signal for signal in unlabelled if signal.heard_as != CARRIER]  # spurs, and spectral lines
     return examples, [unlabelled[index] for index in finder.rng.permutation(len(unlabelled))[:MOST_UNLABELLED]]
 

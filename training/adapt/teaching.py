@@ -9,12 +9,12 @@ from torch import Generator, Tensor
 from torch.nn import functional
 
 from ...models.adapted import Head
-from ...results import NOISE, UNKNOWN
+from ...results import CARRIER, NOISE, UNKNOWN
 from ..dualbranch.batches import TrainingData
 from ..dualbranch.loop import train
 from ..dualbranch.recipes import DEFAULT_SETTINGS
 from ..dualbranch.views import Views
-from .choice import Example
+from .choice import Example, teaches_carriers
 from .foundation import Foundation, centres
 from .reach import MEMBER_OF_NONE, UNDECIDED, sort_unlabelled
 from .signals import VIEWS, Signal
@@ -25,9 +25,9 @@ SETTINGS = replace(DEFAULT_SETTINGS, epochs=10, epoch_steps=80, unlabelled_batch
 STRONG_JITTER, LABELLED_JITTER, LOOSEST_JITTER = 0.03, 0.045, 0.095
 SAME_KIND = 0.85  # likeness from which one of the foundation's strangers may be of the user's class
 SAME_PROTOCOL = 0.9  # and one of its built-in signals
-RIVALS, RIVAL_REPEATS = 300, 4  # the other signals most like the user's, which are shown more often
+RIVALS, RIVAL_REPEATS = 500, 4  # the other signals most like the user's, which are shown more often
 KEPT_RIVAL_REPEATS = 16  # further showings of such signals of the built-in classes, where those are kept
-STRANGER_ROWS, MOST_REPEATS = 800, 16  # how much the user's own strangers weigh, in all and each
+STRANGER_ROWS, MOST_REPEATS = 800, 16  # how much each kind of stranger weighs, in all and each
 
 
 def _view(rows: Tensor, generator: Generator, kinds: slice, jitter: float) -> Tensor:
@@ -48,6 +48,10 @@ def _views(members_per_class: float) -> Views:
 
 def _rows(signals: Sequence[Signal], like: Tensor) -> Tensor:
     return torch.stack([signal.views for signal in signals]) if signals else like[:0]
+
+
+def _as_rows(others: Tensor) -> Tensor:
+    return others[:, None].repeat(1, 2, VIEWS // others.shape[1], 1)
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,9 @@ class Teacher:
 
         named_unknown = _rows([s for e in examples if e.label == UNKNOWN for s in e.signals], labelled)
         strangers = [free[strange], named_unknown]
+        if not teaches_carriers(examples):  # spurs are the commonest signal of all
+            is_spur = self.foundation.other_classes == self.foundation.info.labels.index(CARRIER)
+            strangers.append(_as_rows(self.foundation.others[is_spur]))
         negatives = torch.cat(
             [
                 self._background(others, builtin, anchors, [centres(rows[:, 0]) for rows in groups if len(rows)]),
@@ -105,4 +112,4 @@ class Teacher:
         rows = [kept.nonzero()[:, 0], (likeness * kept).topk(count).indices.flatten().repeat(RIVAL_REPEATS)]
         if self.keep_builtin:
             rows.append((likeness * builtin).topk(count).indices.flatten().repeat(KEPT_RIVAL_REPEATS))
-        return others[torch.cat(rows), None].repeat(1, 2, VIEWS // others.shape[1], 1)
+        return _as_rows(others[torch.cat(rows)])
