@@ -8,7 +8,7 @@ from safetensors.torch import save_file
 from gnuradio import amr
 from gnuradio.amr.inference.pooling import Judge
 from gnuradio.amr.models.catalogue import WEIGHTS
-from gnuradio.amr.models.model_file import METADATA_KEY, read_model, write_model
+from gnuradio.amr.models.model_file import MODEL_FILE, read_model, write_model
 
 LABELS = ["carrier", "AM", "FM", "noise", "unknown"]
 
@@ -76,6 +76,6 @@ def test_a_cut_or_future_model_file_is_refused(tmp_path):
     (tmp_path / "cut").write_bytes((WEIGHTS / "field.safetensors").read_bytes()[:-100])
     with pytest.raises(amr.AmrError, match="not a whole"):
         amr.load_model(tmp_path / "cut")
-    save_file({}, tmp_path / "future", {METADATA_KEY: json.dumps({"format_version": 99})})
+    save_file({}, tmp_path / "future", {MODEL_FILE.metadata_key: json.dumps({"format_version": 99})})
     with pytest.raises(amr.AmrError, match="upgrade"):
         amr.load_model(tmp_path / "future")

@@ -1,19 +1,16 @@
-"""The checkpoint file: safetensors with JSON metadata, so opening one runs no code."""
+"""The checkpoint file, from which training resumes."""
 
-import json
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 from torch import Tensor
 
-from ..atomic import replacing
 from ..errors import AmrError
+from ..models.tensor_file import TensorFile
 
-FORMAT_VERSION = 1
-METADATA_KEY = "gr-amr-checkpoint"
+CHECKPOINT_FILE = TensorFile("checkpoint", "gr-amr-checkpoint", format_version=1, remedy="delete it to start again")
 
 Groups = dict[str, dict[str, Tensor]]
 
@@ -38,38 +35,26 @@ class Checkpoint:
             checkpoint.path.unlink(missing_ok=True)
 
     def write(self, groups: Groups, state: dict[str, Any]) -> None:
-        tensors = {
-            f"{group}/{name}": tensor.detach().cpu().contiguous()
-            for group, members in groups.items()
-            for name, tensor in members.items()
-        }
-        metadata = json.dumps({"format_version": FORMAT_VERSION, "identity": self.identity, "state": state})
-        with replacing(self.path) as partial:
-            partial.write_bytes(save(tensors, {METADATA_KEY: metadata}))
+        tensors = {f"{group}/{name}": tensor for group, members in groups.items() for name, tensor in members.items()}
+        CHECKPOINT_FILE.write(self.path, tensors, {"identity": self.identity, "state": state})
+
+    def understanding(self) -> AbstractContextManager[None]:
+        """Around restoring what was read."""
+        return CHECKPOINT_FILE.understanding(self.path)
 
     def read(self) -> tuple[Groups, dict[str, Any]] | None:
         """What `write` was given, or None if there is no checkpoint."""
         if not self.path.exists():
             return None
-        groups: Groups = {}
-        try:
-            with safe_open(self.path, "pt") as file:
-                metadata = json.loads(file.metadata()[METADATA_KEY])
-                for key in file.keys():  # noqa: SIM118 (not a dict)
-                    group, name = key.split("/", 1)
-                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
-            newer, identity, state = (
-                metadata["format_version"] > FORMAT_VERSION,
-                metadata["identity"],
-                metadata["state"],
-            )
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise AmrError(f"{self.path} is not a whole checkpoint; delete it to start again") from error
-        if newer:
-            raise AmrError(f"{self.path} has checkpoint format {metadata['format_version']}; upgrade gr-amr to resume")
-        if identity != self.identity:
-            raise AmrError(
-                f"{self.path} is from a run with other data or settings; repeat that command to resume it, "
-                "or delete the file to start again"
-            )
-        return groups, state
+        tensors, fields = CHECKPOINT_FILE.read(self.path)
+        with self.understanding():
+            if fields["identity"] != self.identity:
+                raise AmrError(
+                    f"{self.path} is from a run with other data or settings; repeat that command to resume it, "
+                    "or delete the file to start again"
+                )
+            groups: Groups = {}
+            for key, tensor in tensors.items():
+                group, name = key.split("/", 1)
+                groups.setdefault(group, {})[name] = tensor
+            return groups, fields["state"]

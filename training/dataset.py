@@ -1,6 +1,7 @@
 """Labelled frames in memory, and the project's HDF5 file for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from ..atomic import replacing
 from ..errors import AmrError
 
 FORMAT_VERSION = 1
+LARGEST_DATASET = 16 << 30  # bytes, uncompressed; RML2016.10b has 3.5 GB
+BEST_COMPRESSION = 1032  # of deflate. HDF5 fills in whatever was never written, so a tiny file can claim any size.
 
 
 @dataclass
@@ -31,9 +34,22 @@ class Dataset:
         return Dataset(self.frames[rows], self.classes[rows], self.snr[rows], self.labels, columns)
 
 
+@contextmanager
+def _created(path: Path) -> Iterator[h5py.File]:
+    """With a cache, h5py writes while it collects garbage, and carries on though the disk is full."""
+    file = h5py.File(path, "w", rdcc_nbytes=0)
+    try:
+        yield file
+    except BaseException:
+        with suppress(OSError, RuntimeError):  # it would fail again, and hide the cause
+            file.close()
+        raise
+    file.close()
+
+
 def write_dataset(path: Path, parts: Iterable[Dataset], description: str = "") -> None:
     """Stream `parts`, which share their labels and columns, into one file."""
-    with replacing(path) as partial, h5py.File(partial, "w") as file:
+    with replacing(path) as partial, _created(partial) as file:
         file.attrs.update(format_version=FORMAT_VERSION, description=description)
         for part in parts:
             file.attrs["labels"] = part.labels
@@ -47,11 +63,28 @@ def write_dataset(path: Path, parts: Iterable[Dataset], description: str = "") -
                 file[name][stored:] = values
 
 
+def check_size(size: int) -> None:
+    if size > LARGEST_DATASET:
+        raise AmrError(f"it holds {size / (1 << 30):.0f} GiB; give a part of at most {LARGEST_DATASET >> 30} GiB")
+
+
+def _own_array(file: h5py.File, name: str) -> h5py.Dataset:
+    """HDF5 has three ways for an array to take its values from any other file on the reader's disk."""
+    array = file[name] if isinstance(file.get(name, getlink=True), h5py.HardLink) else None
+    if not isinstance(array, h5py.Dataset) or array.is_virtual or array.external or array.dtype.kind not in "biuf":
+        raise AmrError(f"its {name!r:.40} is not an array of numbers stored in the file itself")
+    return array
+
+
 def read_hdf5(path: Path) -> Dataset:
     with h5py.File(path, "r") as file:
+        stored = {name: _own_array(file, name) for name in file}
+        check_size(size := sum(array.nbytes for array in stored.values()))
+        if size > BEST_COMPRESSION * path.stat().st_size:
+            raise AmrError(f"it claims {size} bytes, most of which were never written; generate it again")
         if not ({"format_version", "labels"} <= set(file.attrs) and {"X", "class", "snr"} <= set(file)):
             raise AmrError(f"{path} is HDF5, but not a dataset written by `gr_amr generate`")
         if file.attrs["format_version"] > FORMAT_VERSION:
             raise AmrError(f"{path} has dataset format {file.attrs['format_version']}; upgrade gr-amr to read it")
-        arrays = {name: file[name][()] for name in file}
+        arrays = {name: np.asarray(array[()]) for name, array in stored.items()}
         return Dataset(arrays.pop("X"), arrays.pop("class"), arrays.pop("snr"), list(file.attrs["labels"]), arrays)

@@ -54,9 +54,10 @@ def fit(
     first, best, scores = 0, {}, []
     if checkpoint and (saved := checkpoint.read()):
         groups, state = saved
-        first, best, scores = state["epochs"], groups.pop("best", {}), state.get("scores", [])
-        network.load_state_dict(groups.pop("network"))
-        optimiser.load_state_dict({**optimiser.state_dict(), "state": {int(key): groups[key] for key in groups}})
+        with checkpoint.understanding():
+            first, best, scores = state["epochs"], groups.pop("best", {}), state.get("scores", [])
+            network.load_state_dict(groups.pop("network"))
+            optimiser.load_state_dict({**optimiser.state_dict(), "state": {int(key): groups[key] for key in groups}})
     steps = max(1, len(rows) // schedule.batch)
     with Progress(console=Console(stderr=True)) as progress:
         task = progress.add_task(f"training {name}", total=schedule.epochs * steps, completed=first * steps)

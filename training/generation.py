@@ -1,6 +1,9 @@
 """Writing a synthetic dataset on every core, with the same data for a seed whatever their number."""
 
 import multiprocessing
+import os
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -9,10 +12,11 @@ from importlib import import_module
 from itertools import product
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 from ..errors import AmrError
 from .dataset import Dataset, write_dataset
@@ -37,6 +41,17 @@ def recipe_module(dataset: str) -> ModuleType:
     return import_module(RECIPES[dataset], __package__)
 
 
+def _follow_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and would otherwise wait for ever if that were killed."""
+
+    def end_with(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with, args=[multiprocessing.parent_process()], daemon=True).start()
+
+
 def _make(recipe: Recipe, per_cell: int, seed: int, job: tuple[int, int, int]) -> Dataset:
     first, label, snr = job
     rng = np.random.default_rng([seed, *job])
@@ -58,10 +73,11 @@ def generate(recipe: Recipe, path: Path, per_cell: int, seed: int, workers: int 
         raise AmrError(f"seed {seed} is negative; give 0 or more")
     jobs = list(product(range(0, per_cell, recipe.per_job), range(len(recipe.labels)), range(len(recipe.snrs))))
     # A forked copy of a process that has run GNU Radio or torch threads can deadlock.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         parts = _number_signals(pool.map(partial(_make, recipe, per_cell, seed), jobs))
-        shown = track(parts, f"generating {recipe.name}", total=len(jobs), console=Console(stderr=True))
-        write_dataset(path, shown, f"gr_amr generate {recipe.name} --per-cell {per_cell} --seed {seed}")
+        with Progress(console=Console(stderr=True)) as progress:
+            shown = progress.track(parts, len(jobs), description=f"generating {recipe.name}")
+            write_dataset(path, shown, f"gr_amr generate {recipe.name} --per-cell {per_cell} --seed {seed}")
     finally:
         pool.shutdown(cancel_futures=True)

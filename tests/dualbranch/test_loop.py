@@ -116,7 +116,9 @@ def test_foreign_newer_and_damaged_checkpoints_are_refused(tmp_path, monkeypatch
     checkpoint.write({"group": {"weight": torch.ones(2)}}, {})
     with pytest.raises(AmrError, match="other data or settings"):
         replace(checkpoint, identity="theirs").read()
-    monkeypatch.setattr(checkpoint_module, "FORMAT_VERSION", 0)
+    monkeypatch.setattr(
+        checkpoint_module, "CHECKPOINT_FILE", checkpoint_module.CHECKPOINT_FILE._replace(format_version=0)
+    )
     with pytest.raises(AmrError, match="upgrade"):
         checkpoint.read()
     checkpoint.path.write_bytes(checkpoint.path.read_bytes()[:-3])

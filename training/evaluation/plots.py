@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -68,6 +68,7 @@ def plot_path(folder: Path, name: str) -> Path:
     return folder / f"{name}.png"
 
 
+@rc_context({"text.parse_math": False})  # labels are text, even with $ in them
 def write_plots(evaluation: dict[str, Any], folder: Path) -> None:
     """Draw every plot that `evaluation` has the data for."""
     for name, draw in PLOTS.items():

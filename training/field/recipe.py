@@ -16,7 +16,7 @@ from ...results import UNKNOWN
 from ..calibration import Aims, calibrate
 from ..checkpoint import Checkpoint
 from ..dataset import Dataset
-from ..fitting import Schedule, fit
+from ..fitting import Schedule, fit, reduced_precision
 from .views import Views
 
 OVERSAMPLING = 2.5  # the detector's; stated here because training hosts need not have it built
@@ -51,14 +51,13 @@ def train_network(
     network, rows = FieldCascade(len(data.labels)).to(device), torch.from_numpy(chosen_rows)
     views, classes = Views(torch.from_numpy(data.frames), torch.default_generator), torch.from_numpy(data.classes)
     log_prior = (classes[rows].bincount(minlength=len(data.labels)) + 1).log().to(device)
-    reduced = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
     def renew(epoch: int, is_first: bool) -> None:
         views.renew(rows if is_first else rows[epoch % RENEWED_EVERY :: RENEWED_EVERY])
 
     def loss(chosen: Tensor) -> Tensor:
         batch = [part.to(device) for part in views.batch(chosen)]
-        with torch.autocast(device.type, torch.bfloat16, enabled=reduced):
+        with reduced_precision(device):
             return _loss(network, batch, classes[chosen].to(device), log_prior)
 
     fit("field", network, loss, rows, replace(SCHEDULE, epochs=epochs, seed=seed), checkpoint, before_epoch=renew)

@@ -1,29 +1,25 @@
 """Reading a dataset from any file that holds one, recognised by its contents and not its name."""
 
-import lzma
+import pickle
 import tarfile
+import tokenize
 import zipfile
-import zlib
 from pathlib import Path, PurePosixPath
 
-import h5py
 import numpy as np
 
-from ...errors import AmrError
-from ..dataset import Dataset, read_hdf5
+from ...errors import MISSHAPEN, AmrError, cause
+from ...io.archive import BROKEN_ARCHIVE
+from ..dataset import Dataset, check_size, read_hdf5
 from .rml_pickle import read_pickle
 
-LARGEST_DATASET = 16 << 30  # bytes, uncompressed; RML2016.10b has 3.5 GB
 PICKLE_SUFFIXES = (".pkl", ".pickle", ".dat")
 PICKLE_OPENINGS = (b"\x80", b"(", b"}")  # protocols 2 to 5, 0 and 1
 NPZ_ARRAYS = ("X", "mod", "snr")
 CHECKED_AT_ONCE = 1 << 20  # values
-DAMAGE = (EOFError, OSError, ValueError, TypeError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
-
-
-def _check_size(size: int) -> None:
-    if size > LARGEST_DATASET:
-        raise AmrError(f"it holds {size / (1 << 30):.0f} GiB; give a part of at most {LARGEST_DATASET >> 30} GiB")
+LARGEST_SNR = 1000  # dB
+# NumPy reads an array's header with Python's own parser.
+DAMAGE = (*MISSHAPEN, *BROKEN_ARCHIVE, OSError, SyntaxError, tokenize.TokenError, pickle.UnpicklingError)
 
 
 def _is_pickle(name: str) -> bool:
@@ -38,7 +34,7 @@ def _no_pickle() -> AmrError:
 def _read_tar(path: Path) -> Dataset:
     with tarfile.open(path) as archive:
         for member in archive:
-            _check_size(member.size)
+            check_size(member.size)
             if member.isfile() and _is_pickle(member.name) and (file := archive.extractfile(member)):
                 return read_pickle(file)
     raise _no_pickle()
@@ -53,7 +49,7 @@ def _read_npz(path: Path) -> Dataset:
 
 def _read_zip(path: Path) -> Dataset:
     with zipfile.ZipFile(path) as archive:
-        _check_size(sum(member.file_size for member in archive.infolist()))
+        check_size(sum(member.file_size for member in archive.infolist()))
         if all(f"{name}.npy" in archive.namelist() for name in NPZ_ARRAYS):
             return _read_npz(path)
         for name in filter(_is_pickle, archive.namelist()):
@@ -63,10 +59,8 @@ def _read_zip(path: Path) -> Dataset:
 
 
 def _read(path: Path, opening: bytes) -> Dataset:
-    _check_size(path.stat().st_size)
+    check_size(path.stat().st_size)
     if opening.startswith(b"\x89HDF"):
-        with h5py.File(path, "r") as file:
-            _check_size(sum(getattr(array, "nbytes", 0) for array in file.values()))
         return read_hdf5(path)
     if opening.startswith(b"PK"):
         return _read_zip(path)
@@ -87,12 +81,16 @@ def _check(dataset: Dataset) -> Dataset:
             raise AmrError(f"it has {len(frames)} frames, but {name} of shape {values.shape}; give one a frame")
     if dataset.classes.dtype.kind not in "iu" or not np.isin(dataset.classes, range(len(dataset.labels))).all():
         raise AmrError(f"its classes are not all indices into its {len(dataset.labels)} labels")
-    if frames.dtype not in (np.float16, np.float32):
-        dataset.frames = frames.astype(np.float32)
-    dataset.snr, dataset.labels = dataset.snr.astype(np.float32), [str(label) for label in dataset.labels]
+    if (signals := dataset.columns.get("signal")) is not None and (signals.ndim > 1 or signals.dtype.kind not in "iu"):
+        raise AmrError("its signal column is not one whole number a frame")
+    with np.errstate(over="ignore", invalid="ignore"):  # refused below
+        dataset.frames = frames if frames.dtype == np.float16 else frames.astype(np.float32, copy=False)
+        dataset.snr, dataset.labels = dataset.snr.astype(np.float32), [str(label) for label in dataset.labels]
     parts = np.array_split(dataset.frames, frames.size // CHECKED_AT_ONCE + 1)
     if not all(np.isfinite(part).all() for part in [dataset.snr, *parts]):
         raise AmrError("it holds NaN or infinite values; remove those frames")
+    if (extreme := np.abs(dataset.snr).max()) > LARGEST_SNR:
+        raise AmrError(f"it has an SNR of ±{extreme:g} dB; give SNRs within ±{LARGEST_SNR} dB")
     return dataset
 
 
@@ -107,6 +105,5 @@ def read_dataset(path: str | Path) -> Dataset:
         raise AmrError(str(error) if str(path) in str(error) else f"cannot read {path}: {error}") from error
     except MemoryError as error:
         raise AmrError(f"cannot read {path}: it does not fit in memory; give a part of it") from error
-    except (*DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password or an unknown compression
-        cause = " ".join(str(error).split())[:160]
-        raise AmrError(f"cannot read {path}: it is damaged or cut short ({cause}); get it again") from error
+    except DAMAGE as error:
+        raise AmrError(f"cannot read {path}: it is damaged or cut short ({cause(error)}); get it again") from error

@@ -5,13 +5,12 @@ NumPy's included. Each array's samples go straight onto the end of one buffer.
 """
 
 import pickle
-import struct
 from typing import IO, Any
 
 import numpy as np
 
 from ...errors import AmrError
-from ..dataset import Dataset
+from ..dataset import Dataset, check_size
 
 SAMPLE_TYPES = ("f2", "f4", "f8")
 LONGEST_NAME = 255  # any longer text is samples
@@ -32,8 +31,8 @@ class _SampleType:
 class _Cell:
     """Stands in for an array, and remembers where in `samples` its values went."""
 
-    def __init__(self, samples: bytearray) -> None:
-        self._samples = samples
+    def __init__(self, samples: bytearray, file: IO[bytes]) -> None:
+        self._samples, self._file = samples, file
         self.start = 0
         self.shape: tuple[int, ...] = ()
 
@@ -45,6 +44,9 @@ class _Cell:
         array = np.frombuffer(_as_bytes(raw), sample_type.dtype).reshape(shape, order=order)
         self.start, self.shape = len(self._samples), array.shape
         self._samples += np.ascontiguousarray(array, np.float32).data
+        if len(self._samples) > 2 * self._file.tell():  # float16 doubles
+            raise AmrError("it uses the same samples over and over, which no RML2016 file does")
+        check_size(len(self._samples))
         return self
 
 
@@ -58,24 +60,31 @@ def _is_samples(value: object) -> bool:
 
 
 class _Memo(dict[int, object]):
-    """An unpickler keeps everything that it has read, in case the file names it again. Samples never are."""
+    """An unpickler keeps everything that it has read, in case the file names it again.
+
+    Samples never are, nor are nested tuples, from which a few bytes could build a key that takes years to hash.
+    """
 
     def __setitem__(self, key: int, value: object) -> None:
-        bulky = any(map(_is_samples, value if isinstance(value, tuple) else (value,)))
-        super().__setitem__(key, None if bulky else value)
+        parts = value if isinstance(value, tuple) else (value,)
+        super().__setitem__(key, None if any(_is_samples(part) or isinstance(part, tuple) for part in parts) else value)
 
 
 class _Unpickler(pickle._Unpickler):  # the Python implementation, because the C one's memo cannot be replaced
+    dispatch = pickle._Unpickler.dispatch.copy()
+    dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]  # or it fills as much memory as the file claims
+    del dispatch[pickle.DUP[0]]  # no pickler writes it, and it would get round the memo
+
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file, encoding="latin1")
         self.memo = _Memo()
-        self.samples = bytearray()
+        self.samples, self._file = bytearray(), file
 
     def find_class(self, module: str, name: str) -> Any:
         # Fresh functions, since a pickle can set attributes on whatever it is handed.
         stand_ins = {
-            "numpy.core.multiarray._reconstruct": lambda *_: _Cell(self.samples),
-            "numpy.core.numeric._frombuffer": lambda *array: _Cell(self.samples).fill(*array),
+            "numpy.core.multiarray._reconstruct": lambda *_: _Cell(self.samples, self._file),
+            "numpy.core.numeric._frombuffer": lambda *array: _Cell(self.samples, self._file).fill(*array),
             "numpy.ndarray": None,
             "numpy.dtype": lambda *code: _SampleType(*code),
             "_codecs.encode": lambda *text: _as_bytes(*text),
@@ -96,10 +105,7 @@ def _is_entry(key: object, cell: object) -> bool:
 def read_pickle(file: IO[bytes]) -> Dataset:
     """Cells stay in the file's order; labels are sorted."""
     unpickler = _Unpickler(file)
-    try:
-        cells = unpickler.load()
-    except (pickle.UnpicklingError, AttributeError, EOFError, LookupError, OverflowError, struct.error) as error:
-        raise ValueError(f"{type(error).__name__} {error}") from error
+    cells = unpickler.load()
     if not (isinstance(cells, dict) and cells and all(_is_entry(*entry) for entry in cells.items())):
         raise AmrError("it is a pickle, but not of {(name, snr): frames × 2 × length}; give an RML2016 file")
     keys = sorted(cells, key=lambda key: cells[key].start)

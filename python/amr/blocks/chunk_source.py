@@ -8,6 +8,7 @@ import pmt
 
 from gnuradio import gr
 
+from ..errors import cause
 from ..io.streams import NOTHING, WAIT_SECONDS, Tags
 from .frame_sink import WORK_DONE
 
@@ -43,7 +44,7 @@ class ChunkSource(gr.sync_block):
         except Exception as error:
             self.error = error
             if self.log_level() != "critical":  # as set by a program that reports the error itself
-                gr.logger(self.name()).error(str(error))
+                gr.logger(self.name()).error(cause(error))
             return WORK_DONE
         count = min(len(self._waiting), len(output_items[0]))
         if self._pace:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,23 +13,17 @@ from gnuradio import gr
 from .. import amr_python
 from ..dsp.detector import SIGNAL_TAG, TaggedFrame
 from ..dsp.tuned_parameters import Place
-from ..errors import AmrError
+from ..errors import cause
+from ..io.text import Report
+from ..limits import LONGEST_FRAME, checked_count
+from .result_sink import RESULT_PORT, let_sinks_catch_up
 from .tuning import RADIO_TAGS, Tuning
 
-RESULT_PORT = pmt.intern("result")
 WORK_DONE = -1
-SHORTEST_FRAME, LONGEST_FRAME = 16, 1 << 20
+SHORTEST_FRAME = 16
 LONGEST_RESULT = 1 << 22  # samples
 BATCH_SAMPLES = 1 << 20  # half of the buffer that the block asks for
 GATHERING, POLLING = 0.02, 0.002  # s; a call costs as much as many frames do, so calls are kept apart
-
-Report = Mapping[str, Any]
-
-
-def _check_count(name: str, value: Any, least: int, most: int) -> int:
-    if not (isinstance(value, int | np.integer) and least <= value <= most):
-        raise AmrError(f"{name} is {value!r}, but must be a whole number from {least} to {most}")
-    return int(value)
 
 
 class FrameSink(gr.basic_block):
@@ -47,8 +41,8 @@ class FrameSink(gr.basic_block):
         frames_per_result: int,
         outputs: Any = None,
     ) -> None:
-        length = _check_count("frame_length", frame_length, SHORTEST_FRAME, LONGEST_FRAME)
-        pool = _check_count("frames_per_result", frames_per_result, 1, LONGEST_RESULT // length)
+        length = checked_count("frame_length", frame_length, SHORTEST_FRAME, LONGEST_FRAME)
+        pool = checked_count("frames_per_result", frames_per_result, 1, LONGEST_RESULT // length)
         tuning = Tuning(length, sample_rate, center_freq)
         super().__init__(name, [(np.complex64, length)], outputs)
         self.message_port_register_out(RESULT_PORT)
@@ -104,7 +98,7 @@ class FrameSink(gr.basic_block):
         except Exception as error:
             self.error = error
             if not self.listeners:  # a program that listens reports the error itself
-                gr.logger(self.name()).error(str(error))
+                gr.logger(self.name()).error(cause(error))
             return WORK_DONE
         return 0
 
@@ -159,6 +153,7 @@ class FrameSink(gr.basic_block):
 
     def _publish(self, reports: Sequence[Report]) -> None:
         amr_python.publish(self.to_basic_block(), RESULT_PORT, list(reports))
+        let_sinks_catch_up(self)
         for listener in self.listeners:
             for report in reports:
                 listener(report)

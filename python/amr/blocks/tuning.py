@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..dsp.tuned_parameters import Place
-from ..errors import AmrError
+from ..limits import checked_center_freq, checked_sample_rate
 
 RADIO_TAGS = ("rx_freq", "rx_rate", "rx_time")
 
@@ -29,14 +29,10 @@ class Tuning:
         self._anchor: tuple[int, float] | None = None  # the radio's whole seconds, and the stream's time then
 
     def set_sample_rate(self, sample_rate: float) -> None:
-        if not 0 < sample_rate < math.inf:
-            raise AmrError(f"sample_rate is {sample_rate}, but must be above 0 Hz")
-        self.sample_rate = float(sample_rate)
+        self.sample_rate = checked_sample_rate(sample_rate)
 
     def set_center_freq(self, center_freq: float) -> None:
-        if not math.isfinite(center_freq):
-            raise AmrError(f"center_freq is {center_freq}, but must be a number of Hz")
-        self.center_freq = float(center_freq)
+        self.center_freq = checked_center_freq(center_freq)
 
     def place(self, frame: int) -> Place:
         """Of frames from number `frame` on. Ask in the stream's order."""

@@ -9,7 +9,7 @@ import pmt
 
 from gnuradio import gr
 
-from ..errors import AmrError
+from ..errors import AmrError, cause
 from ..gui.history import ROWS, History
 from .frame_sink import WORK_DONE
 from .result_sink import ResultSink
@@ -21,9 +21,8 @@ CALLS_PER_SECOND = 50  # few and large, since each costs Python the same
 class _Spectra(gr.sync_block):
     def __init__(self, history: History, tuning: Tuning) -> None:
         super().__init__("waterfall", [np.complex64], None)
-        samples = tuning.sample_rate * min(
-            1 / CALLS_PER_SECOND, history.seconds / ROWS
-        )  # at the end, fewer are not drawn
+        # Samples for one call. At the end of the stream, fewer are not drawn.
+        samples = tuning.sample_rate * min(1 / CALLS_PER_SECOND, history.seconds / ROWS)
         self.set_output_multiple(1 << int(np.clip(math.log2(samples), 10, 18)))
         self._history, self._tuning = history, tuning
         self.error: Exception | None = None
@@ -41,7 +40,7 @@ class _Spectra(gr.sync_block):
             self._add(samples[done:], first + done)
         except Exception as error:
             self.error = error
-            gr.logger(self.name()).error(str(error))
+            gr.logger(self.name()).error(cause(error))
             return WORK_DONE
         return len(samples)
 

@@ -2,8 +2,9 @@
 
 import argparse
 import math
+import os
 import re
-from importlib.util import find_spec
+import shlex
 from pathlib import Path
 
 from ..errors import AmrError
@@ -29,12 +30,6 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-def require(option: str, *modules: str) -> None:
-    """Refuse an option whose optional packages are missing."""
-    if missing := [module for module in modules if not find_spec(module)]:
-        raise AmrError(f"{option} needs {' and '.join(missing)}; `gr_amr doctor` prints the command to install it")
-
-
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto", help="default: auto")
 
@@ -43,9 +38,20 @@ def add_force(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
 
 
+def command_without_folders(options: argparse.Namespace) -> str:
+    """The command line to record in a model. Its folders would leak into every copy."""
+    words = [part for word in options.command_line for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    words = [part for word in words for part in (["-o", word[2:]] if word[:2] == "-o" and word[2:] else [word])]
+    return shlex.join(Path(word).name or word for word in words)
+
+
 def check_output(path: Path, force: bool) -> None:
     """Refuse, before any long work, an output that cannot be written or would replace a file unasked."""
     if not path.parent.is_dir():
         raise AmrError(f"cannot write {path}: {path.parent} is not a folder")
+    if path.is_dir():
+        raise AmrError(f"cannot write {path}: it is a folder")
+    if not (path.exists() or os.access(path.parent, os.W_OK)):
+        raise AmrError(f"cannot write {path}: {path.parent} is read-only")
     if (path.exists() or path.is_symlink()) and not force:
         raise AmrError(f"{path} exists; choose another name or give --force")

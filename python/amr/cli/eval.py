@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import AmrError
+from ..io.text import printable
 from .arguments import add_device, add_force, check_output
 from .extras import require
 
@@ -46,8 +47,8 @@ def _print(evaluation: dict[str, Any]) -> None:
     for label, counts in zip(confusion["true"], confusion["counts"], strict=True):
         others = [(count, name) for count, name in zip(counts, confusion["predicted"], strict=True) if name != label]
         count, name = max(others, default=(0, ""))
-        mistake = f"  {name} ({count / sum(counts):.1%})" if count else ""
-        print(f"{label:>10}  {evaluation['by_label'][label]:8.1%}{mistake}")
+        mistake = f"  {printable(name)} ({count / sum(counts):.1%})" if count else ""
+        print(f"{printable(label):>10}  {evaluation['by_label'][label]:8.1%}{mistake}")
 
 
 def run(options: argparse.Namespace) -> None:

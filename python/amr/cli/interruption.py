@@ -9,10 +9,14 @@ STDOUT = 1
 PATIENCE_SECONDS = 2.0
 
 
+def drop_stdout() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)
+
+
 def _drop_stalled_stdout(number: int, _: FrameType | None) -> None:
     """The write that waits for it then succeeds, and the files can be completed."""
     if not select.select([], [STDOUT], [], 0)[1]:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)
+        drop_stdout()
 
 
 class Interruption:

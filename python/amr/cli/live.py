@@ -8,7 +8,8 @@ from typing import Any
 
 from ..blocks.scanner import scanner
 from ..errors import AmrError
-from .arguments import require, seconds
+from .arguments import seconds
+from .extras import require
 from .interruption import Interruption
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
 from .scanning import add_scanning_arguments, detector_settings
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _application() -> Any:
-    require("--gui", "PyQt5", "pyqtgraph")
+    require("PyQt5", "pyqtgraph")
     if sys.platform == "linux" and not any(map(os.environ.get, ["DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"])):
         raise AmrError("--gui needs a screen, and DISPLAY is not set")  # Qt would abort
     from PyQt5.QtWidgets import QApplication

@@ -10,8 +10,9 @@ import signal
 import sys
 from importlib import import_module
 
-from ..errors import AmrError
+from ..errors import AmrError, cause
 from ..io.text import printable
+from .interruption import drop_stdout
 
 # A command is its summary, or its summary and its own commands; `train field` lives in train_field.py.
 Commands = dict[str, "str | tuple[str, Commands]"]
@@ -57,6 +58,10 @@ def _add_commands(parser: argparse.ArgumentParser, commands: Commands, words: li
 
 def _fail(message: str) -> int:
     print("gr_amr:", printable(message), file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:  # which would be reported again at exit
+        drop_stdout()
     return 1
 
 
@@ -65,22 +70,23 @@ def main(arguments: list[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # GNU Radio's default, stdout, would corrupt JSON
     parser = argparse.ArgumentParser(prog="gr_amr", description="Find radio signals and name their modulation.")
+    # Unwinding removes half-written files and ends worker processes.
+    on_termination = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         _add_commands(parser, COMMANDS, words)
         options = parser.parse_args(words)
         options.command_line = ["gr_amr", *words]
         options.run(options)
+        sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        drop_stdout()
         return 128 + signal.SIGPIPE
-    except (AmrError, OSError) as error:
-        return _fail(str(error))
-    except (MemoryError, RuntimeError) as error:
-        if "OutOfMemory" in type(error).__name__ or "CUDA out of memory" in str(error):
-            return _fail("the GPU is out of memory; free some, or give --device cpu")
-        if isinstance(error, MemoryError):
-            return _fail("out of memory; give a smaller input")
-        raise
+    except ImportError as error:
+        return _fail(f"{cause(error)}; `gr_amr doctor` says how to mend this")
+    except (AmrError, OSError, MemoryError, RuntimeError) as error:  # the last is how torch and GNU Radio fail
+        return _fail(cause(error))
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)
     return 0

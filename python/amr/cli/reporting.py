@@ -44,8 +44,6 @@ def warn_of_damage(path: object, recording: Recording) -> None:
 def check_outputs(options: argparse.Namespace) -> None:
     for path in options.output:
         format_of(path)
-        if path.is_dir():
-            raise AmrError(f"cannot write {path}: it is a folder")
         check_output(path, options.force)
     if len({path.resolve() for path in options.output}) < len(options.output):
         raise AmrError("--output names the same file twice")

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..dsp.detector import DEFAULTS, Chunk, Detector, Retune
-from ..errors import AmrError
+from ..errors import AmrError, cause
 from ..io.annotations import annotate
 from ..io.archive import archive_of
 from ..io.recording import ASK_FOR_FORMAT, Recording, find_recordings, only_unstated, open_recording
 from ..io.text import printable
 from ..results import Result
-from .arguments import check_output, require
+from .arguments import check_output
+from .extras import require
 from .interruption import Interruption
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn, warn_of_damage
 from .scanning import add_scanning_arguments, detector_settings
@@ -43,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _plot_paths(options: argparse.Namespace, paths: list[Path]) -> dict[Path, Path]:
     if options.plot is None:
         return {}
-    require("--plot", "matplotlib")
+    require("matplotlib")
     if options.plot.is_dir():
         names = [path.stem for path in paths]
         if len(set(names)) < len(names):
@@ -130,10 +131,10 @@ def run(options: argparse.Namespace) -> None:
     def carrying_on(path: Path) -> Iterator[None]:
         try:
             yield
-        except (AmrError, OSError) as error:
+        except (AmrError, OSError, MemoryError) as error:
             failures.setdefault(path, error)
             if is_batch:
-                warn(error if path.stem in str(error) else f"{path}: {error}")
+                warn(error if path.stem in str(error) else f"{path}: {cause(error)}")
 
     only = None if is_batch else _open(paths[0], options)  # a mistake need not wait for torch
     if is_batch:  # a bad setting is no file's fault

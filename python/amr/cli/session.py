@@ -11,7 +11,7 @@ import pmt
 
 from gnuradio import blocks, gr
 
-from ..errors import AmrError
+from ..errors import AmrError, cause
 from ..io.outputs import Write
 from ..io.text import Report
 from .sources import Source
@@ -129,6 +129,6 @@ class Session:
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, AmrError | OSError):
-            error = AmrError(f"the scan failed: {type(error).__name__}: {' '.join(str(error).split())}")
+            error = AmrError(f"the scan failed: {cause(error)}")
         self._error = self._error or error
         self.finish()

@@ -10,9 +10,10 @@ from typing import Any
 
 from ..errors import AmrError
 from ..io.names import read_name
-from ..io.recording import ASK_FOR_FORMAT, check_tuning
+from ..io.recording import ASK_FOR_FORMAT
 from ..io.sample_formats import FORMATS
 from ..io.text import Report
+from ..limits import checked_center_freq, checked_sample_rate
 from .arguments import hertz, seconds
 from .reporting import warn_of_damage
 
@@ -58,9 +59,12 @@ def _radio(options: argparse.Namespace) -> Source:
 
     if (options.freq is None) == (options.sweep is None):
         raise AmrError(f"give either --freq in Hz or --sweep LOW:HIGH to tune the radio {options.source!r}")
-    rate = RADIO_RATE if options.rate is None else options.rate
-    check_tuning(rate, options.freq or 0)
-    centers = sweep_centers(options.sweep[0], options.sweep[1], rate) if options.sweep else [options.freq]
+    rate = RADIO_RATE if options.rate is None else checked_sample_rate(options.rate)
+    centers = (
+        sweep_centers(options.sweep[0], options.sweep[1], rate)
+        if options.sweep
+        else [checked_center_freq(options.freq)]
+    )
     radio = radio_source(options.source, rate, centers, options.gain, options.antenna)
     tuning = radio.get_sample_rate(0), radio.get_frequency(0)
     if not options.sweep:
@@ -84,7 +88,7 @@ def _stream(options: argparse.Namespace) -> Source:
         raise AmrError(f"{name} does not say its sample type; {ASK_FOR_FORMAT}; rtl_sdr writes cu8")
     if rate is None:
         raise AmrError(f"{name} does not say its sample rate; give --rate in Hz")
-    check_tuning(rate, frequency)
+    rate, frequency = checked_sample_rate(rate), checked_center_freq(frequency)
     items = read_zmq(options.source, FORMATS[format_name], rate) if is_zmq else read_pipe(path, FORMATS[format_name])
     return Source([ChunkSource("stream_source", items, rate if options.realtime else None)], rate, frequency)
 

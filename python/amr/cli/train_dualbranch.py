@@ -2,12 +2,11 @@
 
 import argparse
 import json
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import AmrError
-from .arguments import add_device, add_force, check_output, count
+from .arguments import add_device, add_force, check_output, command_without_folders, count
 
 if TYPE_CHECKING:
     from ..training.dualbranch.recipes import Recipe
@@ -66,9 +65,10 @@ def _check(options: argparse.Namespace, study: bool) -> None:
 
 def _check_place(output: Path, study: bool) -> None:
     """Whether an existing file may stay or go is the experiment's decision: it may be this very run's."""
-    check_output(output, force=True)
     if output.exists() and output.is_dir() != study:
         raise AmrError(f"{output} is {'not ' * study}a folder; give -o a {'folder' if study else 'file name'}")
+    if not output.is_dir():
+        check_output(output, force=True)
 
 
 def _recipe(options: argparse.Namespace) -> "Recipe":
@@ -80,13 +80,6 @@ def _recipe(options: argparse.Namespace) -> "Recipe":
     if options.labels is None:
         return recipe.labels_only()
     return recipe.with_objective(**{switch: getattr(options, switch) for switch in SWITCHES})
-
-
-def _command(options: argparse.Namespace) -> str:
-    """The command line without its folders, which would leak into every copy of the model."""
-    words = [part for word in options.command_line for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-    words = [part for word in words for part in (["-o", word[2:]] if word[:2] == "-o" and word[2:] else [word])]
-    return shlex.join(Path(word).name or word for word in words)
 
 
 def _print_study(rows: list[dict[str, Any]]) -> None:
@@ -117,7 +110,9 @@ def run(options: argparse.Namespace) -> None:
     with join_cluster(options.device) as cluster:
         cluster.from_leader(lambda: _check_place(options.output, study))
         dataset = read_dataset(options.data)
-        experiment = Experiment(dataset, cluster, options.samples_per_symbol, _command(options), options.force)
+        experiment = Experiment(
+            dataset, cluster, options.samples_per_symbol, command_without_folders(options), options.force
+        )
         if study:
             counts = list(dict.fromkeys(options.table or TABLE_LABELS))
             entries = ablation(recipe, options.labels) if options.ablation else label_table(recipe, counts)

@@ -1,14 +1,13 @@
 """What the commands that train a cascade have in common."""
 
 import argparse
-import shlex
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .arguments import add_device, add_force, check_output, count
+from .arguments import add_device, add_force, check_output, command_without_folders, count
 
 
 def add_training_arguments(parser: argparse.ArgumentParser, dataset: str, epochs: int) -> None:
@@ -37,5 +36,5 @@ def run_training(options: argparse.Namespace, name: str, train: Callable[..., An
     identity = f"{name} {data.frames.shape} {zlib.crc32(data.frames[::97].tobytes())} {options.epochs} {options.seed}"
     checkpoint = Checkpoint(options.output.with_name(options.output.name + ".checkpoint"), identity)
     network, info = train(data, options.epochs, options.seed, options.device, checkpoint)
-    write_model(options.output, network, replace(info, command=shlex.join(options.command_line)))
+    write_model(options.output, network, replace(info, command=command_without_folders(options)))
     checkpoint.remove()

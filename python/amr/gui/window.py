@@ -51,9 +51,7 @@ class Window(QtWidgets.QSplitter):
         self.plot.getAxis("left").enableAutoSIPrefix(False)
         self.plot.setMouseEnabled(x=True, y=False)
         self.plot.hideButtons()
-        self.plot.setRenderHint(
-            QtGui.QPainter.RenderHint.SmoothPixmapTransform
-        )  # or a carrier's one bin may be skipped
+        self.plot.setRenderHint(QtGui.QPainter.RenderHint.SmoothPixmapTransform)  # or a carrier's bin may be skipped
         self.plot.sigXRangeChanged.connect(self._invalidate)
         self._colours = pg.colormap.get("viridis").getLookupTable(nPts=256)
 

@@ -64,8 +64,10 @@ class Judge:
         self._unknown = np.isin(labels, [UNKNOWN])
 
     def weigh(self, log_probabilities: np.ndarray, uncertainty: np.ndarray, used_expert: np.ndarray) -> Evidence:
-        """Evidence with one row per frame."""
+        """Evidence with one row per frame. A frame on which the network overflowed says nothing."""
         scores = np.maximum(log_probabilities.astype(np.float64), SUREST_FRAME)
+        if not (sound := np.isfinite(scores.sum(axis=1) + uncertainty)).all():
+            scores[~sound], uncertainty = -np.log(len(self.labels)), np.where(sound, uncertainty, 1)
         active = np.maximum(1 - np.exp(scores[:, self._pauses]).sum(axis=1), 1e-6)
         return Evidence(np.ones(len(scores)), scores, active, scores * active[:, None], uncertainty, used_expert * 1.0)
 

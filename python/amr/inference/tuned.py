@@ -25,6 +25,13 @@ def takes_detected_frames(classifier: "Classifier") -> bool:
     return classifier.info.oversampling == OVERSAMPLING
 
 
+def _unless_stuck(frames: np.ndarray) -> np.ndarray:
+    """One value throughout comes from a stuck converter, and counts as silence."""
+    stuck = frames[:, 0] == frames[:, -1]
+    stuck[stuck] = (frames[stuck] == frames[stuck, :1]).all(axis=1)
+    return np.where(stuck[:, None], 0, frames) if stuck.any() else frames
+
+
 class TunedSignal:
     """Gives each pool of frames a result of its own.
 
@@ -43,7 +50,8 @@ class TunedSignal:
     def update(self, pools: np.ndarray, place: Place) -> tuple[list[Result], Evidence]:
         """For complex pools × frames × length. The evidence is that of each frame."""
         frames, judge = pools.reshape(-1, pools.shape[2]), self._classifier.judge
-        evidence = self._classifier.evidence(np.array(list(map(self._reframed, frames))) if self._detector else frames)
+        ready = np.array(list(map(self._reframed, frames))) if self._detector else _unless_stuck(frames)
+        evidence = self._classifier.evidence(ready)
         pooled = evidence.pooled(np.arange(len(frames)) // pools.shape[1]) if pools.shape[1] > 1 else evidence
         verdicts = judge.verdicts(judge.decide(pooled))
         clocks = [clock_for(verdict["label"]) for verdict in verdicts]

@@ -1,6 +1,7 @@
 """SigMF archives, read in place. Nothing is unpacked and no link is followed, so no member can reach outside."""
 
 import lzma
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -11,11 +12,12 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..errors import AmrError
+from ..errors import AmrError, refusing
 from .span import Stored
 
 SUFFIXES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
 MOST_MEMBERS = 10_000
+BROKEN_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, struct.error, EOFError)
 
 
 def is_archive(path: Path) -> bool:
@@ -31,11 +33,11 @@ def archive_of(path: Path) -> Path | None:
 def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         is_zip = file.read(4) == b"PK\3\4"
-    try:
-        with zipfile.ZipFile(path) if is_zip else tarfile.open(path) as archive:
-            yield archive
-    except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, RuntimeError) as error:
-        raise AmrError(f"{path} is not a whole SigMF archive ({str(error).splitlines()[0].rstrip(':')})") from error
+    with (
+        refusing(f"{path} is not a whole SigMF archive", *BROKEN_ARCHIVE, OSError),
+        zipfile.ZipFile(path) if is_zip else tarfile.open(path) as archive,
+    ):
+        yield archive
 
 
 @contextmanager

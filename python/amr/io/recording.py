@@ -1,6 +1,5 @@
 """Finding recordings, and opening one: its samples in chunks, its rate, and its frequency where that is known."""
 
-import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ import numpy as np
 
 from ..dsp.detector import Chunk, Retune
 from ..errors import AmrError
+from ..limits import checked_center_freq, checked_sample_rate
 from .archive import archive_of, is_archive, members
 from .names import read_name
 from .sample_formats import FORMATS, UNTYPED_SUFFIXES, contradicts
@@ -104,13 +104,6 @@ def _stated(span: Span) -> tuple[float | None, float | None]:
     return span.sample_rate or named.sample_rate, named.center_freq if use_name else frequency
 
 
-def check_tuning(sample_rate: float, center_freq: float) -> None:
-    if not 0 < sample_rate < math.inf:
-        raise AmrError(f"sample_rate is {sample_rate:g}, but must be above 0 Hz")
-    if not math.isfinite(center_freq):
-        raise AmrError(f"center_freq is {center_freq}, but must be a number of Hz")
-
-
 def open_recording(
     path: Path, sample_rate: float | None = None, center_freq: float | None = None, format_name: str | None = None
 ) -> Recording:
@@ -125,7 +118,7 @@ def open_recording(
     if sample_rate is None and (sample_rate := own_rate) is None:
         raise AmrError(f"{path} does not say its sample rate; give --rate in Hz")
     center_freq = own_freq if center_freq is None else center_freq
-    check_tuning(sample_rate, center_freq or 0)
+    checked_center_freq(center_freq or 0)
     shift = 0.0 if center_freq is None or stated is None else center_freq - stated
     tunings = [
         Tuning(first, center_freq if frequency in (None, stated) else frequency + shift)
@@ -135,7 +128,7 @@ def open_recording(
     damage = span.damage
     if len(tunings) < len(span.tunings) or sum(size for _, size in span.pieces) % span.format.bytes:
         damage = damage or "it is cut short"
-    return Recording(replace(span, tunings=tunings, damage=damage), sample_rate)
+    return Recording(replace(span, tunings=tunings, damage=damage), checked_sample_rate(sample_rate))
 
 
 def _says_its_format(path: Path) -> bool:

@@ -7,8 +7,8 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import AmrError
+from ..errors import AmrError, refusing
 from .archive import archive_of, members
 from .sample_formats import SampleFormat
 from .span import Span, Stored, Tuning, on_disk
@@ -28,15 +28,9 @@ CLOCK_SLACK = 0.01  # seconds by which a capture's time may differ from its pred
 _DATATYPE = re.compile(r"([cr])(f(?:32|64)|[iu](?:8|16|32))(?:_([lb])e)?")
 
 
-@contextmanager
-def understanding(path: Path) -> Iterator[None]:
-    """Turn whatever a wrong shape or type in the metadata at `path` raises into one line."""
-    try:
-        yield
-    except AmrError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise AmrError(f"{path} is not valid SigMF metadata ({type(error).__name__}: {error})") from error
+def understanding(path: Path) -> AbstractContextManager[None]:
+    """Around any use of the metadata at `path`."""
+    return refusing(f"{path} is not valid SigMF metadata")
 
 
 def number(value: Any) -> float:

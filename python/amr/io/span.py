@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import AmrError
+from ..errors import AmrError, refusing
 from .sample_formats import SampleFormat
 
 CHUNK_SAMPLES = 1 << 16  # few enough to stay in the processor's cache until the detector has them
@@ -68,7 +68,8 @@ class SpanReader:
         """The next `samples`."""
         for done in range(0, samples, CHUNK_SAMPLES):
             data = np.empty(min(CHUNK_SAMPLES, samples - done) * self._span.format.bytes, np.uint8)
-            self._fill(data.data)
+            with refusing(f"cannot read {self._span.file.path}", Exception):  # each kind of archive has its own
+                self._fill(data.data)
             yield self._span.format.decode(data)
 
     def _fill(self, space: memoryview) -> None:

@@ -1,0 +1,50 @@
+"""The rules of docs/architecture.md."""
+
+import ast
+from importlib.util import resolve_name
+
+from radio import ROOT
+
+from gnuradio.amr.dsp import detector
+from gnuradio.amr.training.field import recipe
+
+PACKAGE = "gnuradio.amr"
+FOLDERS = {ROOT / "python/amr": PACKAGE, ROOT / "training": f"{PACKAGE}.training"}
+LAYERS = ["__main__", "cli", "bench", "training", "blocks", "gui", "io", "inference", "models", "dsp", "amr_python"]
+LAYERS += ["atomic", "limits", "results", "errors"]
+
+
+def imports(source, package):
+    """The parts of this package that `source` imports, in any form and at any depth."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package) + "." if hasattr(node, "level") else ""
+            for name in (base + alias.name for alias in node.names):
+                if f"{name}.".startswith(f"{PACKAGE}."):
+                    yield [*name.split("."), "the top"][2]
+
+
+def upward(source, module):
+    allowed = LAYERS[LAYERS.index(module.split(".")[2]) :]
+    return [layer for layer in imports(source, module.rpartition(".")[0]) if layer not in allowed]
+
+
+def test_imports_point_down():
+    modules = {
+        ".".join([package, *path.relative_to(folder).with_suffix("").parts]): path
+        for folder, package in FOLDERS.items()
+        for path in folder.rglob("*.py")
+    }
+    del modules[f"{PACKAGE}.__init__"]
+    assert len(modules) > 100
+    assert {name: found for name, path in modules.items() if (found := upward(path.read_text(), name))} == {}
+
+
+def test_an_upward_import_is_noticed():
+    source = "from ..dsp import detector\nimport gnuradio.amr.cli.main\nfrom gnuradio import amr, gr\n"
+    source += "def late():\n    from .. import blocks"
+    assert upward(source, f"{PACKAGE}.io.text") == ["cli", "the top", "blocks"]
+
+
+def test_training_states_the_detectors_oversampling():
+    assert recipe.OVERSAMPLING == detector.OVERSAMPLING
