@@ -30,6 +30,8 @@ bool is_outburst(const comparison& view, const track& weak, const track& main)
     if (weak.energy * 4 > main.energy || (weak.rows & main.rows.widened(2)).size() < 0.9 * weak.rows.size() ||
         own.gap(bins) > 1.5 * own.size())
         return false;
+    if (weak.power * 4 > main.power && own.gap(bins) > own.size() / 10) // a neighbour's burst
+        return false;
     if (weak.rows.size() < STEADY_ROWS && weak.rows.end == view.past.rows().end) // too early to say that it is brief
         return false;
     const range rows =
