@@ -14,6 +14,7 @@ track::track(const box& found)
 {
     for (float& value : spectrum)
         value *= rows.size();
+    rows_on = rows.size();
     energy = energy_in(extent);
     power = energy / d_recent_rows;
     band = occupied(spectrum, whole(spectrum)).shifted(extent.begin);
@@ -23,6 +24,8 @@ void track::absorb(const track& other)
 {
     const double shared = double((rows & other.rows).size()) / other.rows.size();
     d_recent_rows += other.d_recent_rows * (1 - shared);
+    // Within this track's rows, the other is as likely to fall into a pause as any row is.
+    rows_on += other.rows_on * (1 - shared * rows_on / std::max<double>(rows.size(), rows_on));
     // A faint skirt or tail adds to the spectrum, but says nothing of when the signal was on.
     if (shared < 0.5 || other.energy > energy / 30) {
         rows = rows | other.rows;

@@ -13,6 +13,8 @@ constexpr double LONGEST_PAUSE_S = 2, SPEECH_PAUSE_S = 1, SYLLABLE_S = 0.06;
 constexpr double LIKE_POWER = 4, LIKE_WIDTH = 2.5; // as ratios
 constexpr double LULL_POWER = 40, FADED_POWER = 150;
 constexpr double PLATEAU_PART = 4; // how many times narrower than a plateau its own parts can be
+constexpr double SPARSE = 0.3;        // the share of its time that a signal is on
+constexpr double STRANGER_POWER = 10; // as a ratio; what is weaker may be a skirt
 constexpr int MOST_ROUNDS = 4;
 constexpr int CLICK_ROWS = 16;
 constexpr double PART_POWER = 30;  // weaker than this, a patch is a sideband at most
@@ -46,12 +48,24 @@ double tracker::patience(const track& signal) const
     return std::max(seconds * d_pace.rows_per_second, 3.0);
 }
 
+//! Whether one is a sparse train of bursts and the other a burst of its own. Joined, they would span a wider band and
+//! a longer time, and so take in ever more of a busy band.
+bool tracker::are_strangers(const track& a, const track& b) const
+{
+    const auto is_sparse = [&](const track& signal) {
+        return signal.rows_on < SPARSE * signal.rows.size() && !signal.is_as_narrow_as_speech(d_pace);
+    };
+    const range own = a.band.bins(), other = b.band.bins();
+    return (is_sparse(a) || is_sparse(b)) && disparity(a.power, b.power) < STRANGER_POWER &&
+           (own & other).size() < (own | other).size() / LIKE_WIDTH && !(std::abs(a.band.line - b.band.line) < 0.5);
+}
+
 //! How well a sighting continues a signal, or 0 if it does not.
 double tracker::likeness(const track& signal, const track& sighting) const
 {
     const range a = signal.band.bins(), b = sighting.band.bins();
     const int64_t pause = signal.rows.gap(sighting.rows);
-    if (a.gap(b) > 0 || pause > std::max(patience(signal), patience(sighting)))
+    if (a.gap(b) > 0 || pause > std::max(patience(signal), patience(sighting)) || are_strangers(signal, sighting))
         return 0;
     const double overlap = (a & b).size(), powers = disparity(signal.power, sighting.power);
     const double widths = disparity(signal.band.width(), sighting.band.width());
@@ -161,7 +175,7 @@ void tracker::join(int64_t end_row, bool all)
             const auto is_suspect = [&](track* other) {
                 return (rank < MOST_SOURCES || distance(other) < 50 * main.band.width()) && !other->is_product &&
                        other->rows.gap(main.rows) <= longest_pause && in_question(main, *other) &&
-                       (is_seen(*other) || is_seen(main)) && (main_is_due || is_due(*other));
+                       (is_seen(*other) || is_seen(main)) && (main_is_due || is_due(*other)) && !are_strangers(main, *other);
             };
             std::vector<track*> others;
             if (is_settled(main))

@@ -21,6 +21,7 @@ public:
     std::list<track>& tracks() { return d_tracks; }
 
 private:
+    bool are_strangers(const track& a, const track& b) const;
     double likeness(const track& signal, const track& sighting) const;
     bool lies_under(const track& weak, const track& main) const;
     void join(int64_t end_row, bool all);
