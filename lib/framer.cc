@@ -17,6 +17,10 @@ constexpr double OVERSHADOWED = 30;                     // measured power ÷ tra
 constexpr int SETTLED_ROWS = 192;
 constexpr int FEWEST_SAMPLES = 16;
 constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1; // for frame_tag::background
+constexpr int CHOICES = 4; // frames' worth of the latest rows, that a named signal's next frame is chosen from
+
+//! Whether enough frames are out for one more to change little.
+bool is_named(const track& signal) { return signal.frames_cut >= FIRST_FRAMES / 2; }
 
 } // namespace
 
@@ -55,7 +59,7 @@ void framer::serve(track& signal, const std::list<track>& neighbours, bool ended
         // A signal that has gone quiet has nothing new to say until it comes back or ends.
         const bool is_quiet = d_pace.is_prompt && silent >= d_pace.window;
         const bool overdue = waited > std::min(0.85 * d_past.capacity(), LONGEST_WAIT_S * d_pace.rows_per_second) &&
-                             !(is_quiet && signal.frames_cut >= FIRST_FRAMES / 2);
+                             !(is_quiet && is_named(signal));
         // A signal's first moments may show only a part of it.
         const bool known = signal.watched > pace::FULL_WINDOW || waited >= SETTLED_ROWS;
         const bool urgent = ended || overdue || signal.has_stopped(now, d_pace);
@@ -77,7 +81,9 @@ void framer::serve(track& signal, const std::list<track>& neighbours, bool ended
 
 range framer::loudest_rows(const track& signal, int64_t count) const
 {
-    const range rows = signal.unframed & d_past.rows();
+    range rows = signal.unframed & d_past.rows();
+    if (is_named(signal))
+        rows.begin = std::max(rows.begin, rows.end - std::max<int64_t>(CHOICES * count, pace::FULL_WINDOW));
     if (rows.size() <= count)
         return rows;
     const series level = d_past.envelope(rows, signal.band.bins() & d_past.all_bins());

@@ -175,6 +175,23 @@ VECTORISED void multiply(const gr_complex* values, const float* weights, int cou
         products[2 * i] = parts[2 * i] * weights[i], products[2 * i + 1] = parts[2 * i + 1] * weights[i];
 }
 
+VECTORISED void multiply_add(const gr_complex* values, const float* weights, int count, gr_complex* total)
+{
+    const float* parts = reinterpret_cast<const float*>(values);
+    float* __restrict sums = reinterpret_cast<float*>(total);
+    for (int i = 0; i < count; i++)
+        sums[2 * i] += parts[2 * i] * weights[i], sums[2 * i + 1] += parts[2 * i + 1] * weights[i];
+}
+
+VECTORISED void reverse(const gr_complex* values, int count, gr_complex* out)
+{
+    using pair = uint64_t __attribute__((aligned(4), may_alias));
+    const pair* from = reinterpret_cast<const pair*>(values);
+    pair* __restrict to = reinterpret_cast<pair*>(out);
+    for (int i = 0; i < count; i++)
+        to[i] = from[count - 1 - i];
+}
+
 VECTORISED double sum(const float* values, int64_t count)
 {
     double total = 0;

@@ -49,6 +49,11 @@ float agreement(const gr_complex* values, const gr_complex* source, int count, i
 //! Writes values[i] × weights[i].
 void multiply(const gr_complex* values, const float* weights, int count, gr_complex* out);
 
+//! Adds values[i] × weights[i].
+void multiply_add(const gr_complex* values, const float* weights, int count, gr_complex* total);
+
+void reverse(const gr_complex* values, int count, gr_complex* out);
+
 double sum(const float* values, int64_t count);
 
 //! out[i] = Σ values[starts[i] + tap] × taps[phases[i]][tap]. Each tap is stored twice; `length` divides by 8.

@@ -3,8 +3,6 @@
 #include <gnuradio/blocks/rotator.h>
 #include <volk/volk.h>
 
-#include <cfloat>
-
 namespace gr::amr {
 namespace {
 
@@ -81,25 +79,26 @@ std::vector<range> runs_above_noise(const series& ratio, double looks, double co
     const double slope = 1 - 1 / contrast;
     const float even = std::log(contrast) / slope, cost = evidence / (looks * slope);
     std::vector<range> runs;
-    range run;
-    float score = 0, best = 0;
-    const auto close = [&](int64_t next) {
-        if (best >= cost)
-            runs.push_back(run);
-        run = { next, next };
-        score = best = 0;
-    };
-    for (int64_t i = 0; i < int64_t(ratio.size()); i++) {
-        score += ratio[i] - even;
-        if (score > best) {
-            best = score = std::min(score, 2 * cost); // more would only lose precision
-            best *= 1 - FLT_EPSILON;
-            run.end = i + 1;
-        } else if (score <= 0 || score < best - cost) {
-            close(i + 1);
+    for (int64_t next = 0, count = ratio.size(); next < count;) {
+        // Noise makes any branch on its values a guess, so this loop has none until a run is certain.
+        range run{ next, next };
+        float score = 0;
+        for (; next < count && !(score >= cost); next++) {
+            const float raised = score + (ratio[next] - even);
+            score = std::max(0.f, raised);
+            run.begin += (next + 1 - run.begin) & -int64_t(raised <= 0);
         }
+        if (!(score >= cost))
+            break;
+        // From here on, only the fall from the best score counts.
+        run.end = next;
+        for (float fall = 0; next < count && fall < cost; next++) {
+            const float deeper = fall - (ratio[next] - even);
+            fall = std::max(0.f, deeper);
+            run.end += (next + 1 - run.end) & -int64_t(deeper < 0);
+        }
+        runs.push_back(run);
     }
-    close(0);
     return runs;
 }
 

@@ -144,29 +144,23 @@ channel spectrogram::extract(range rows, range bins, int size, const series* gai
 {
     // Shifting by an even number of bins keeps the phase continuous from row to row.
     channel result{ samples(rows.size() * size / 2 + size / 2), (bins.begin + bins.end) / 4 * 2, size, rows.begin };
-    // The Hann window's dual tapers each row's ends, where cutting out a band leaves errors.
-    series taper(size);
-    const series& window = d_ffts.window(size);
-    const float scale = std::sqrt(0.375 * d_bins) / d_bins / std::sqrt(0.375 * size);
-    for (int i = 0; i < size; i++) {
-        const float here = std::abs(window[i]), other = window[(i + size / 2) % size];
-        taper[i] = scale * here / (here * here + other * other);
-    }
+    series taper = d_ffts.dual_window(size);
+    for (float& value : taper)
+        value *= std::sqrt(0.375f * d_bins) / d_bins;
     auto& transform = d_ffts[size];
     gr_complex* input = transform.get_inbuf();
     std::fill_n(input, size, 0);
     samples values(bins.size());
+    // Reversed, which makes the transform an inverse: the bins above the centre go to the end.
+    const int64_t first = (result.centre_bin - bins.begin) & (size - 1), lower = std::min(first + 1, bins.size());
     for (int64_t index = rows.begin; index < rows.end; index++) {
         read(index, bins, d_offset, values.data());
         if (gains)
             kernels::multiply(values.data(), gains->data() + bins.begin, values.size(), values.data());
-        for (int64_t bin = bins.begin; bin < bins.end; bin++) // reversed, which makes the transform an inverse
-            input[(result.centre_bin - bin) & (size - 1)] = values[bin - bins.begin];
+        kernels::reverse(values.data(), lower, input + first + 1 - lower);
+        kernels::reverse(values.data() + lower, bins.size() - lower, input + size - (bins.size() - lower));
         transform.execute();
-        gr_complex* out = &result.values[(index - rows.begin) * size / 2];
-        const gr_complex* piece = transform.get_outbuf();
-        for (int i = 0; i < size; i++)
-            out[i] += piece[i] * taper[i];
+        kernels::multiply_add(transform.get_outbuf(), taper.data(), size, &result.values[(index - rows.begin) * size / 2]);
     }
     result.values.erase(result.values.begin(), result.values.begin() + size / 2);
     result.values.resize((rows.size() - 1) * size / 2);

@@ -11,6 +11,10 @@ transforms::transforms(int largest)
         series& window = d_windows[size];
         for (int i = 0; i < size; i++)
             window.push_back((i % 2 ? -1 : 1) * std::pow(std::sin(M_PI * i / size), 2) / std::sqrt(0.375 * size));
+        for (int i = 0; i < size; i++) {
+            const float here = std::abs(window[i]), other = window[(i + size / 2) % size];
+            d_dual_windows[size].push_back(here / (here * here + other * other) / std::sqrt(0.375 * size));
+        }
     }
 }
 

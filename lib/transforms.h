@@ -22,12 +22,16 @@ public:
     //! A periodic Hann window whose squares sum to 1, with signs that put DC in bin size / 2.
     const series& window(int size) const { return d_windows.at(size); }
 
+    //! The window that undoes it when half-overlapped pieces are added. It tapers their ends, where cutting out a
+    //! band leaves errors.
+    const series& dual_window(int size) const { return d_dual_windows.at(size); }
+
     //! Welch's power spectrum with DC in bin size / 2. White noise reads its power in every bin.
     series spectrum(const samples& values, int size);
 
 private:
     std::map<int, std::unique_ptr<fft::fft_complex_fwd>> d_plans;
-    std::map<int, series> d_windows;
+    std::map<int, series> d_windows, d_dual_windows;
 };
 
 } // namespace gr::amr
