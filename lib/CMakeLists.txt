@@ -1,5 +1,6 @@
 add_library(
     gnuradio-amr SHARED
+    backlog.cc
     bands.cc
     boxes.cc
     comparison.cc
@@ -7,6 +8,7 @@ add_library(
     framer.cc
     kernels.cc
     measure.cc
+    neighbours.cc
     noise_floor.cc
     parts.cc
     passband.cc

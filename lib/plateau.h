@@ -37,7 +37,7 @@ private:
     // The last test, which stands while the floor keeps its shape.
     range d_bins;
     double d_level = 0;
-    int d_age = 0; // rows
+    int64_t d_age = 0; // rows
     bool d_modulated = false;
 };
 

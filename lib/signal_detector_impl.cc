@@ -1,13 +1,17 @@
 #include <gnuradio/amr/signal_detector.h>
 
+#include "backlog.h"
+#include "neighbours.h"
 #include "pace.h"
 #include "radio_tags.h"
 
 #include <gnuradio/block_detail.h>
+#include <gnuradio/buffer.h>
 #include <gnuradio/buffer_reader.h>
 #include <gnuradio/io_signature.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -20,7 +24,9 @@ using clock = std::chrono::steady_clock;
 
 constexpr int OUTPUT_BUFFER_FRAMES = 256; // lets a Python block downstream work in large batches
 constexpr size_t BATCH_FRAMES = 96;
-constexpr auto LONGEST_HOLD = std::chrono::milliseconds(250); // of frames, while more input is waiting
+constexpr int FRAMES_IN_FLIGHT = 64; // when shedding; those that have left can no longer be shed
+constexpr auto LONGEST_HOLD = std::chrono::milliseconds(250); // of frames, while a recording is read
+constexpr double RECORDING_SPEED = 2, PACE_MEMORY_S = 0.2;    // times real time, and how long that is judged over
 constexpr int INPUT_SAMPLES = 4096;                           // the least worth waking up for
 constexpr int READS_IN_WINDOW = 4; // a source that reads a pipe waits until it can fill half its buffer
 
@@ -31,10 +37,10 @@ pmt::pmt_t to_pmt(double value) { return pmt::from_double(value); }
 class signal_detector_impl : public signal_detector
 {
 public:
-    explicit signal_detector_impl(const detector_settings& settings)
+    signal_detector_impl(const detector_settings& settings, std::optional<bool> shed)
         : gr::block("signal_detector", io_signature::make(1, 1, sizeof(gr_complex)),
                     io_signature::make(1, 1, sizeof(gr_complex) * std::max(1, settings.frame_length))),
-          d_detector(settings), d_given(settings)
+          d_detector(settings), d_shed_choice(shed), d_given(settings)
     {
         set_tag_propagation_policy(TPP_DONT);
         set_min_output_buffer(0, OUTPUT_BUFFER_FRAMES);
@@ -55,54 +61,98 @@ public:
             d_changes.push_back(setting);
     }
 
+    int64_t shed_frames() const override { return d_shed_frames; }
+
+    bool start() override
+    {
+        d_sheds = d_shed_choice ? *d_shed_choice : is_fed_by_radio(*this);
+        d_released = d_last_input = clock::now();
+        return true;
+    }
+
     void forecast(int, gr_vector_int& required) override
     {
         // Asking for nothing gets general_work called once more after the input has ended.
         const auto reader = detail()->input(0);
-        const bool has_work = !d_detector.frames().empty() || reader->done();
+        const bool has_work = !d_leaving.empty() || !d_detector.frames().empty() || reader->done();
         required[0] = has_work ? 0 : std::min(INPUT_SAMPLES, reader->max_possible_items_available() / 2);
     }
 
     int general_work(int capacity, gr_vector_int& available, gr_vector_const_void_star& input,
                      gr_vector_void_star& output) override
     {
-        auto& frames = d_detector.frames();
-        if (!d_releasing) { // otherwise hold the input back until the output has drained
+        if (d_leaving.empty()) { // otherwise hold the input back until the output has drained
             if (available[0] == 0 && input_is_spent()) {
-                d_detector.finish();
-                d_radio = {};
-                const std::lock_guard guard(d_given_mutex);
-                d_detector.configure(d_given); // the next stream owes nothing to this one's tags
-                if (frames.empty())
+                finish();
+                if (d_leaving.empty())
                     return WORK_DONE;
+            } else {
+                // Half a buffer at a time, so that the source refills the other half meanwhile.
+                const int count = std::min(available[0], detail()->input(0)->max_possible_items_available() / 2 + 1);
+                take(static_cast<const gr_complex*>(input[0]), count);
+                consume_each(count);
+                d_sheds ? release_what_fits() : release_batch(outruns_time(count));
             }
-            // Half a buffer at a time, so that the source refills the other half meanwhile.
-            const int count = std::min(available[0], detail()->input(0)->max_possible_items_available() / 2 + 1);
-            take(static_cast<const gr_complex*>(input[0]), count);
-            consume_each(count);
-            // A classifier's call costs as much as several frames. A recording always has more input waiting, so its
-            // frames gather; a radio's input runs dry at once, and its frames leave.
-            if (frames.empty())
-                d_released = clock::now();
-            if (count && frames.size() < BATCH_FRAMES && clock::now() - d_released < LONGEST_HOLD)
-                return 0;
         }
         auto* out = static_cast<gr_complex*>(output[0]);
         int written = 0;
-        for (; written < capacity && !frames.empty(); written++, frames.pop_front()) {
-            out = std::copy(frames.front().samples.begin(), frames.front().samples.end(), out);
+        for (; written < capacity && !d_leaving.empty(); written++, d_leaving.pop_front()) {
+            frame& next = d_leaving.front();
+            next.samples.resize(d_detector.settings().frame_length); // shedding may have emptied it
+            out = std::copy(next.samples.begin(), next.samples.end(), out);
             pmt::pmt_t fields = pmt::make_dict();
-            frames.front().tag.each([&](const char* name, auto value) {
+            next.tag.each([&](const char* name, auto value) {
                 fields = pmt::dict_add(fields, pmt::intern(name), to_pmt(value));
             });
             add_item_tag(0, nitems_written(0) + written, d_key, fields);
         }
-        d_releasing = !frames.empty();
-        d_released = clock::now();
         return written;
     }
 
 private:
+    //! Whether samples come much faster than a radio would give them, now that `count` more have.
+    bool outruns_time(int count)
+    {
+        const auto now = clock::now();
+        const double elapsed = std::chrono::duration<double>(now - std::exchange(d_last_input, now)).count();
+        d_lead = d_lead * std::exp(-elapsed / PACE_MEMORY_S) + count / d_detector.settings().sample_rate -
+                 RECORDING_SPEED * elapsed;
+        return count && d_lead > 0;
+    }
+
+    //! A classifier's call costs as much as several frames, so those of a recording gather.
+    void release_batch(bool may_wait)
+    {
+        auto& frames = d_detector.frames();
+        if (frames.empty() || !may_wait || frames.size() >= BATCH_FRAMES || clock::now() - d_released > LONGEST_HOLD) {
+            d_backlog.take(SIZE_MAX, d_leaving);
+            std::move(frames.begin(), frames.end(), std::back_inserter(d_leaving));
+            frames.clear();
+            d_released = clock::now();
+        }
+    }
+
+    //! Never fills the output, because the scheduler would then stop calling this block.
+    void release_what_fits()
+    {
+        if (const int shed = d_backlog.add(d_detector.frames(), d_detector.time());
+            shed && !d_shed_frames.fetch_add(shed))
+            d_logger->warn("the classifier cannot keep up with the radio, so some frames are left out");
+        const buffer_sptr out = detail()->output(0);
+        const int most = std::min<int>(FRAMES_IN_FLIGHT, out->bufsize() / 2);
+        d_backlog.take(std::max(0, most - items_in_flight(*this, out->get_sizeof_item())), d_leaving);
+    }
+
+    void finish()
+    {
+        d_detector.finish();
+        release_batch(false);
+        d_backlog = {};
+        d_radio = {};
+        const std::lock_guard guard(d_given_mutex);
+        d_detector.configure(d_given); // the next stream owes nothing to this one's tags
+    }
+
     detector_settings changed_settings()
     {
         const std::lock_guard guard(d_given_mutex);
@@ -140,8 +190,13 @@ private:
 
     detector d_detector;
     radio_tags d_radio;
-    bool d_releasing = false;
-    clock::time_point d_released = clock::now();
+    const std::optional<bool> d_shed_choice;
+    bool d_sheds = false;
+    backlog d_backlog;
+    std::atomic<int64_t> d_shed_frames = 0;
+    std::deque<frame> d_leaving;
+    clock::time_point d_released, d_last_input;
+    double d_lead = 0; // seconds by which the stream has lately beaten RECORDING_SPEED
     std::mutex d_given_mutex;
     detector_settings d_given; // by the constructor and the setters, whatever tags have said
     std::vector<double detector_settings::*> d_changes;
@@ -150,9 +205,9 @@ private:
 
 } // namespace
 
-signal_detector::sptr signal_detector::make(const detector_settings& settings)
+signal_detector::sptr signal_detector::make(const detector_settings& settings, std::optional<bool> shed)
 {
-    return gnuradio::make_block_sptr<signal_detector_impl>(settings);
+    return gnuradio::make_block_sptr<signal_detector_impl>(settings, shed);
 }
 
 } // namespace gr::amr

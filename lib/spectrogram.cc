@@ -160,7 +160,8 @@ channel spectrogram::extract(range rows, range bins, int size, const series* gai
         kernels::reverse(values.data(), lower, input + first + 1 - lower);
         kernels::reverse(values.data() + lower, bins.size() - lower, input + size - (bins.size() - lower));
         transform.execute();
-        kernels::multiply_add(transform.get_outbuf(), taper.data(), size, &result.values[(index - rows.begin) * size / 2]);
+        kernels::multiply_add(transform.get_outbuf(), taper.data(), size,
+                              &result.values[(index - rows.begin) * size / 2]);
     }
     result.values.erase(result.values.begin(), result.values.begin() + size / 2);
     result.values.resize((rows.size() - 1) * size / 2);

@@ -39,7 +39,7 @@ struct track {
     range extent;            //!< the bins of all sightings, skirts included
     series spectrum;         //!< recent energy above the noise in each bin of `extent`
     occupancy band;          //!< of `spectrum`
-    double rows_on = 0; //!< of `rows`, that held the signal
+    double rows_on = 0;      //!< of `rows`, that held the signal
     double energy = 0;       //!< power summed over bins and rows
     double power = 0;        //!< summed over bins, in recent rows that held the signal
     float ripple = 0;        //!< see plateau

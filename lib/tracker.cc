@@ -12,7 +12,7 @@ constexpr double PAUSE_SYMBOLS = 500; // of silence within one signal, in units 
 constexpr double LONGEST_PAUSE_S = 2, SPEECH_PAUSE_S = 1, SYLLABLE_S = 0.06;
 constexpr double LIKE_POWER = 4, LIKE_WIDTH = 2.5; // as ratios
 constexpr double LULL_POWER = 40, FADED_POWER = 150;
-constexpr double PLATEAU_PART = 4; // how many times narrower than a plateau its own parts can be
+constexpr double PLATEAU_PART = 4;    // how many times narrower than a plateau its own parts can be
 constexpr double SPARSE = 0.3;        // the share of its time that a signal is on
 constexpr double STRANGER_POWER = 10; // as a ratio; what is weaker may be a skirt
 constexpr int MOST_ROUNDS = 4;
@@ -175,7 +175,8 @@ void tracker::join(int64_t end_row, bool all)
             const auto is_suspect = [&](track* other) {
                 return (rank < MOST_SOURCES || distance(other) < 50 * main.band.width()) && !other->is_product &&
                        other->rows.gap(main.rows) <= longest_pause && in_question(main, *other) &&
-                       (is_seen(*other) || is_seen(main)) && (main_is_due || is_due(*other)) && !are_strangers(main, *other);
+                       (is_seen(*other) || is_seen(main)) && (main_is_due || is_due(*other)) &&
+                       !are_strangers(main, *other);
             };
             std::vector<track*> others;
             if (is_settled(main))

@@ -1,8 +1,8 @@
 #pragma once
 
-//! Compiles a function once for each width of vector; the loader picks the widest that the CPU has.
+//! Compiles a function, and what it calls, once for each width of vector. The loader picks the widest that the CPU has.
 #ifdef AMR_CLONES
-#define VECTORISED __attribute__((target_clones(AMR_CLONES)))
+#define VECTORISED __attribute__((target_clones(AMR_CLONES), flatten))
 #else
 #define VECTORISED
 #endif

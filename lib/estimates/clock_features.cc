@@ -74,7 +74,7 @@ series edges(const std::vector<T>& values, int lag, float most = INFINITY)
 
 } // namespace
 
-AMR_INNER_LOOPS series swell(const samples& values, clock_feature feature)
+VECTORISED series swell(const samples& values, clock_feature feature)
 {
     switch (feature) {
     case clock_feature::steps:

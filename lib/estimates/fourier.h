@@ -2,12 +2,7 @@
 #pragma once
 
 #include "../series.h"
-
-#ifdef AMR_CLONES
-#define AMR_INNER_LOOPS __attribute__((target_clones(AMR_CLONES), flatten))
-#else
-#define AMR_INNER_LOOPS
-#endif
+#include "../vectorised.h"
 
 namespace gr::amr {
 

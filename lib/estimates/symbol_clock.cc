@@ -92,7 +92,7 @@ series pair_spacing(samples values, int size, int multiple)
     return paired;
 }
 
-AMR_INNER_LOOPS series ratios_of(const samples& values, int size, clock_feature feature)
+VECTORISED series ratios_of(const samples& values, int size, clock_feature feature)
 {
     if (feature == clock_feature::msk_pair || feature == clock_feature::oqpsk_pair)
         return pair_spacing(values, size, feature == clock_feature::msk_pair ? 1 : 2);
@@ -100,7 +100,7 @@ AMR_INNER_LOOPS series ratios_of(const samples& values, int size, clock_feature 
 }
 
 //! Positive floats are ordered as their bits are, and the search for the largest integer is vectorised.
-AMR_INNER_LOOPS int64_t highest_in(const series& values, range part)
+VECTORISED int64_t highest_in(const series& values, range part)
 {
     int32_t highest = 0;
     for (int64_t i = part.begin; i < part.end; i++) {

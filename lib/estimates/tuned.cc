@@ -35,7 +35,7 @@ int32_t peak_bits(const gr_complex* values, int count)
     return peak;
 }
 
-AMR_INNER_LOOPS spectrum spectrum_of(const gr_complex* values, int count)
+VECTORISED spectrum spectrum_of(const gr_complex* values, int count)
 {
     const int size = power_of_two_from(std::max(count, FEWEST_BANDS)), bands = std::max(FEWEST_BANDS, size / GROUP);
     const int group = size / bands, taper = std::max(1, count / TAPER);

@@ -3,6 +3,8 @@
 #include <gnuradio/amr/detector.h>
 #include <gnuradio/block.h>
 
+#include <optional>
+
 namespace gr::amr {
 
 //! The key of the stream tag on every frame. Its value is a dictionary of frame_tag's fields.
@@ -17,7 +19,15 @@ class AMR_API signal_detector : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<signal_detector>;
-    static sptr make(const detector_settings& settings);
+
+    /*!
+     * With `shed`, frames that the reader is too slow for are dropped, fairly across signals, and the input never
+     * waits. By default that is so only behind a radio's own source block.
+     */
+    static sptr make(const detector_settings& settings, std::optional<bool> shed = {});
+
+    //! How many frames have been dropped.
+    virtual int64_t shed_frames() const = 0;
 
     //! Changes one setting, from any thread. Throws std::invalid_argument for a bad value.
     virtual void set(double detector_settings::* setting, double value) = 0;

@@ -15,10 +15,11 @@ from .timing import Row
 STREAM_GB = (1, 10)  # at scale 1
 
 
-def _peak_mb() -> float:
+def memory_mb(field: str = "VmHWM") -> float:
+    """This process's peak, or another field of Linux's status. Elsewhere it is always the peak."""
     status = Path("/proc/self/status")
     if status.exists():  # Linux's ru_maxrss starts from the parent's
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+        return int(status.read_text().partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # bytes on macOS
 
 
@@ -43,4 +44,4 @@ def memory(folder: Path, scale: float) -> Iterator[Row]:
 
 if __name__ == "__main__":
     _scan(sys.argv[1], float(sys.argv[2]), int(sys.argv[3]))
-    print(_peak_mb())
+    print(memory_mb())

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from gnuradio import gr
+from gnuradio import blocks, gr
 
 from ..dsp.detector import DEFAULTS
 from ..inference.signals import check_takes_detected_frames
@@ -22,7 +23,7 @@ class scanner(gr.hier_block2):
     model: a shipped model's name, a model file or a TorchScript file
     device: auto, cpu or cuda
     labels, frame_length, expert_threshold, reject_threshold, novelty_threshold: as for hybrid_classifier
-    threshold_db, min_bandwidth, max_bandwidth, frames_per_second: as for signal_detector
+    threshold_db, min_bandwidth, max_bandwidth, frames_per_second, shed: as for signal_detector
 
     It follows a radio's tags, and has the set_ methods of both blocks.
 
@@ -43,7 +44,8 @@ class scanner(gr.hier_block2):
         expert_threshold: float | None = None,
         reject_threshold: float | None = None,
         novelty_threshold: float | None = None,
-        **detector_settings: float,
+        shed: bool | None = None,
+        **detector_settings: Any,
     ) -> None:
         super().__init__("scanner", gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
         self.message_port_register_hier_out("result")
@@ -59,9 +61,17 @@ class scanner(gr.hier_block2):
             novelty_threshold=novelty_threshold,
         )
         check_takes_detected_frames(self.classifier.classifier)
-        self.detector = signal_detector(sample_rate, center_freq, self.classifier.frame_length, **detector_settings)
-        self.connect(self, self.detector, self.classifier)
+        self.detector = signal_detector(
+            sample_rate, center_freq, self.classifier.frame_length, shed=shed, **detector_settings
+        )
+        # The scheduler starts no call of a block while a neighbour is in one. This keeps the detector running.
+        spacer = blocks.copy(gr.sizeof_gr_complex * self.classifier.frame_length)
+        self.connect(self, self.detector, spacer, self.classifier)
         self.msg_connect(self.classifier, "result", self, "result")
+
+    @property
+    def shed_frames(self) -> int:
+        return self.detector.shed_frames
 
     def set_sample_rate(self, sample_rate: float) -> None:
         self.detector.set_sample_rate(sample_rate)

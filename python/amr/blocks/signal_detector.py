@@ -2,6 +2,7 @@
 
 from .. import amr_python
 from ..dsp.detector import DEFAULTS, construct, refusals
+from ..errors import AmrError
 
 
 class signal_detector(amr_python.signal_detector):
@@ -17,7 +18,9 @@ class signal_detector(amr_python.signal_detector):
     frame_length: samples
     threshold_db: the weakest in-band SNR to report
     min_bandwidth, max_bandwidth: Hz, of the signals to report; 0 is no limit
-    frames_per_second: for each signal, after its first eight frames
+    frames_per_second: for each signal, after its first five to eight frames
+    shed: drop frames that the next block is too slow for, and count them in `shed_frames`; None does so only behind
+        a Soapy, UHD, IIO or osmosdr source. Put a Copy block before a slow reader, or the scheduler holds this one up.
 
     All but frame_length have a set_ method for use while running. A new rate or frequency closes the open signals,
     as do the tags rx_freq, rx_rate and rx_time. Of a tag and a setter, the later one holds.
@@ -34,9 +37,13 @@ class signal_detector(amr_python.signal_detector):
         min_bandwidth: float = DEFAULTS.min_bandwidth,
         max_bandwidth: float = DEFAULTS.max_bandwidth,
         frames_per_second: float = DEFAULTS.frames_per_second,
+        shed: bool | None = None,
     ) -> None:
+        if shed not in (None, True, False):
+            raise AmrError(f"shed is {shed!r}, but must be True, False, or None to shed only behind a radio")
+        make = super().__init__
         construct(
-            super().__init__,
+            lambda settings: make(settings, shed),
             sample_rate=sample_rate,
             center_freq=center_freq,
             frame_length=frame_length,

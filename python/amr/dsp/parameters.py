@@ -12,6 +12,7 @@ from .spectrum import half_power_width
 from .symbol_rate import Clock, SymbolClock, clock_for
 
 MEASURED_FRAMES = 12  # of one signal; more would not change its estimates
+KEPT_FRAMES, FEWEST_FRAMES = 1024, 2  # shared by the open signals of a crowded band, and the least that each gets
 
 
 class DetectedSignal:
@@ -24,8 +25,9 @@ class DetectedSignal:
         self._lines, self._clocked = SymbolClock(), 0
         self._has_prefix, self._searched = False, 0  # frames
 
-    def add(self, tag: FrameTag, frame: np.ndarray) -> None:
-        if tag["length"] and len(self._frames) < MEASURED_FRAMES:
+    def add(self, tag: FrameTag, frame: np.ndarray, open_signals: int = 1) -> None:
+        room = min(MEASURED_FRAMES, max(FEWEST_FRAMES, KEPT_FRAMES // open_signals))
+        if tag["length"] and len(self._frames) < room:
             samples = frame[: tag["length"]].copy()
             self._frames.append((samples, tag["frame_rate"]))
             self._half_power_widths.append(half_power_width(samples) * tag["frame_rate"])

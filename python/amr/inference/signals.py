@@ -17,6 +17,8 @@ from .tuned import takes_detected_frames
 if TYPE_CHECKING:
     from .classifier import Classifier
 
+FRAMES_AT_ONCE = 32  # a network's activations take 2 MB a frame
+
 
 def check_takes_detected_frames(classifier: "Classifier") -> None:
     # A TorchScript file need not state its oversampling; then it is the user's word.
@@ -46,17 +48,19 @@ class OpenSignals:
     def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
         """One result for each signal that has frames here, from all its frames so far."""
         latest: dict[int, FrameTag] = {}
+        closed = 0
         for tag, samples in frames:
-            latest[tag["signal_id"]] = tag
-            self._open[tag["signal_id"]].estimates.add(tag, samples)
-        self._weigh([frame for frame in frames if frame[0]["length"]])
+            latest[tag["signal_id"]], signal = tag, self._open[tag["signal_id"]]
+            signal.estimates.add(tag, samples, len(self._open) - closed)
+            closed += tag["last"]
+        filled = [frame for frame in frames if frame[0]["length"]]
+        for first in range(0, len(filled), FRAMES_AT_ONCE):
+            self._weigh(filled[first : first + FRAMES_AT_ONCE])
         signals = [(tag, self._open.pop(key) if tag["last"] else self._open[key]) for key, tag in latest.items()]
         due = [(tag, signal) for tag, signal in signals if signal.evidence and (tag["last"] or not self._final_only)]
         return self._results(due) if due else []
 
     def _weigh(self, frames: list[TaggedFrame]) -> None:
-        if not frames:
-            return
         frames.sort(key=lambda frame: frame[0]["signal_id"])
         owners = np.array([tag["signal_id"] for tag, _ in frames])
         evidence = self._classifier.evidence(np.array([samples for _, samples in frames], np.complex64)).pooled(owners)
