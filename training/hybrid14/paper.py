@@ -17,7 +17,7 @@ Network = SpectrogramCnn | BayesianMlp | BiLstm
 
 SCHEDULE = Schedule(batch=256, learning_rate=1e-3)
 LSTM_SCHEDULE = Schedule(batch=512, learning_rate=3e-3, warm_up=0.02, longest_gradient=1, patience=10)
-AT_ONCE = 512  # frames
+AT_ONCE = 128  # frames
 
 
 def _in_batches(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
@@ -41,6 +41,7 @@ def train_network(
     seed: int = 0,
     validation: Dataset | None = None,
     checkpoint: Checkpoint | None = None,
+    batch: int | None = None,
 ) -> None:
     """On the device that `network` is on, with each class weighted by its rarity."""
     features = features_of(network, data.frames)
@@ -59,6 +60,7 @@ def train_network(
         def validate() -> float:
             return float(np.mean(answers(network, held_out) == truth))
 
-    schedule = replace(LSTM_SCHEDULE if isinstance(network, BiLstm) else SCHEDULE, epochs=epochs, seed=seed)
+    schedule = LSTM_SCHEDULE if isinstance(network, BiLstm) else SCHEDULE
+    schedule = replace(schedule, epochs=epochs, seed=seed, batch=batch or schedule.batch)
     rows = torch.arange(len(data), device=features.device)
     fit(type(network).__name__, network, loss, rows, schedule, checkpoint, validate=validate)

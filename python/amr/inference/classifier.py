@@ -1,6 +1,5 @@
 """What every loaded model can do."""
 
-import warnings
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -56,10 +55,7 @@ class Classifier(ABC):
     def _prepared(self, frames: np.ndarray) -> tuple[Tensor, np.ndarray]:
         """Float32 batch × 2 × length on the device, and the rows that hold only a stand-in for an unusable frame."""
         least = np.float16 if frames.dtype.kind == "f" else np.float32
-        frames = np.ascontiguousarray(frames, np.result_type(frames, least))
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # that the array is read-only; it is only read
-            given = torch.from_numpy(frames).to(self.device)
+        given = torch.from_numpy(np.require(frames, np.result_type(frames, least), ["C", "W"])).to(self.device)
         values = torch.view_as_real(given) if given.is_complex() else given.float() if given.itemsize < 4 else given
         peaks = torch.maximum(values.amax(dim=(1, 2)), -values.amin(dim=(1, 2)))
         unusable = (~(peaks.isfinite() & (peaks > 0))).nonzero()[:, 0]

@@ -12,11 +12,10 @@ import torch
 from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 
-from ..errors import AmrError
+from ..errors import AmrError, refusing
 
 BATCH_VALUES = 1 << 19  # input values in one CPU batch: activations stay near the cache
 CUDA_BATCH_FACTOR = 32
-WARM_UP_CALLS = 2  # TorchScript profiles its first calls
 
 
 def choose_device(name: str) -> torch.device:
@@ -55,7 +54,8 @@ class Runner:
         self.device = choose_device(device)
         self._batch = batch or batch_size(shapes[0], self.device)
         example = tuple(torch.ones(2, *shape, device=self.device) for shape in shapes)
-        with warnings.catch_warnings(), torch.no_grad(), one_thread():
+        complaint = f"the model cannot run on inputs of shape {shapes[0]}"
+        with refusing(complaint), warnings.catch_warnings(), torch.no_grad(), one_thread():
             warnings.simplefilter("ignore")  # TorchScript's deprecation notice is not the user's concern
             traced = torch.jit.trace(copy.deepcopy(module).to(self.device).eval(), example, check_trace=False)
             self._module = torch.jit.freeze(traced)

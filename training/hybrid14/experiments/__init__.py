@@ -9,6 +9,7 @@ EXPERIMENTS = {
     "baselines": "an SVM, gradient-boosted trees and a rule-based analyser against SNR",
     "fading": "the models, and the paper's CNN trained on each channel, tested on each channel",
     "novelty": "how well the models notice modulations that were left out of training",
+    "bilstm": "the full-size BiLSTM on a task small enough for a CPU",
     "ablations": "the paper's image size, FFT length, passes and dropout",
 }
 
