@@ -40,10 +40,8 @@ def propagation(rng: Rng, bandwidth: float, harshness: float) -> list[Any]:
 def radiate(waveform: Waveform, bandwidth: float, path: list[Any]) -> np.ndarray:
     """Run the waveform through `path` and resample it to `bandwidth`, with unit power."""
     step = bandwidth / waveform.bandwidth
-    guard = (
-        [fir_filter_ccf(1, firdes.low_pass(1, step, 0.47, 0.12))] if step > 1 else []
-    )  # the receiver's anti-alias filter
-    samples = run_chain(waveform.source, [*waveform.blocks, *path, *guard, mmse_resampler_cc(0, step)])
+    anti_alias = [fir_filter_ccf(1, firdes.low_pass(1, step, 0.47, 0.12))] if step > 1 else []
+    samples = run_chain(waveform.source, [*waveform.blocks, *path, *anti_alias, mmse_resampler_cc(0, step)])
     # How the scheduler divides the work moves a resampler's last sample, so stop short of it.
     made = len(waveform.source) * np.prod([block.relative_rate() for block in waveform.blocks])
     samples = samples[: int((made * (1 - 2e-4) - 40) / step) - 8]

@@ -13,7 +13,7 @@ from .matching import match
 from .modulators import MODULATORS
 from .receiver import band_pass, clicks, colouring, converted, spur
 from .scenes import lone_signal
-from .strangers import Modulator
+from .waveform import Modulator
 
 LABELS = [*MODULATORS, NOISE, UNKNOWN]
 FRAME_LENGTH = 4096

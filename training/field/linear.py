@@ -1,7 +1,4 @@
-"""Constellations through a pulse-shaping filter, on-off keying and OFDM.
-
-Every modulator takes a generator and the wanted duration in cycles (seconds × bandwidth).
-"""
+"""Constellations through a pulse-shaping filter, on-off keying and OFDM."""
 
 import numpy as np
 from scipy import fft

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from . import analogue, angle, linear
-from .strangers import Modulator
+from .waveform import Modulator
 
 MODULATORS: dict[str, Modulator] = {
     "carrier": angle.carrier,

@@ -1,14 +1,11 @@
 """Signals that have no label. Some teach the model to say `unknown`; the others are kept out to test that it does."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from . import angle, linear
 from .draws import Rng, chance, filtered, frequencies, log_uniform, phasor, pick, white_noise
-from .waveform import Waveform
+from .waveform import Modulator, Waveform
 
-Modulator = Callable[[Rng, float], Waveform]
 OVERSAMPLING = angle.OVERSAMPLING
 KEYED_SHAPES = {"rectangle": 5, "gaussian": 3, "root": 0.5}
 

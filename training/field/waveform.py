@@ -1,5 +1,6 @@
 """A transmission as a GNU Radio flowgraph that is yet to run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,3 +16,6 @@ class Waveform:
     bandwidth: float  # nominal: the symbol rate with its roll-off, or Carson's rule
     symbol_rate: float | None = None
     details: dict[str, Any] = field(default_factory=dict)  # what a demodulator would need to know
+
+
+Modulator = Callable[[np.random.Generator, float], Waveform]  # takes the duration in cycles: seconds × bandwidth

@@ -1,12 +1,6 @@
-"""SigMF annotations: writing results as such, and telling a user's labels from ours.
+"""SigMF annotations: results written as such, and a user's labels read from them."""
 
-IQEngine's JSON dialog drops every field outside `core:`, and an editor's "replace all" changes every copy of a label.
-So the label that we gave is kept as a digest in `core:uuid`, and in plain words elsewhere for editors that drop that.
-"""
-
-import hashlib
 import json
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,21 +9,29 @@ from typing import Any, NamedTuple
 from ..atomic import replacing
 from ..errors import AmrError
 from ..results import Result
+from .authorship import (
+    COMMENT,
+    COUNT,
+    HIGH,
+    LABEL,
+    LABEL_CHARACTERS,
+    LOW,
+    START,
+    UUID,
+    is_untouched,
+    our_label,
+    seal,
+    users_label,
+)
 from .recording import Recording, open_recording
 from .sigmf_meta import FINGERPRINT, Metadata, find_metadata, number, understanding
 from .sigmf_sidecar import new_sidecar
 from .span import Span
 
 Fields = dict[str, Any]
-START, COUNT, LOW, HIGH = "core:sample_start", "core:sample_count", "core:freq_lower_edge", "core:freq_upper_edge"
-LABEL, COMMENT, UUID = "core:label", "core:comment", "core:uuid"
-SEAL_MARK = "-616d-8072-8000-"  # the middle of every UUID of ours, which is of the free-form version 8
 EXTENSION = {"name": "amr", "version": "1.0.0", "optional": True}
 EXTENSION_KEYS = ("label", "confidence", "snr_db", "power_db", "symbol_rate")
-LABEL_CHARACTERS = 20  # SigMF's recommendation
 SAME_BOX = 0.5  # the share of their extent, in time and in frequency, that two boxes round one signal have in common
-_OUR_LABEL = re.compile(r'gr-amr said "(.*)"', re.DOTALL)
-_CONFIRMED = re.compile(r"\W*(ok|confirmed)\b", re.IGNORECASE)
 
 
 class Annotation(NamedTuple):
@@ -58,38 +60,6 @@ class _Scale:
         return (frequency - ours) / self._stretch + theirs
 
 
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
-
-
-def _seal(fields: Mapping[str, Any]) -> str:
-    """A UUID whose start changes when a box is moved or commented on, and whose end changes with its label."""
-    box = [round(number(fields.get(key) or 0)) for key in (START, COUNT, LOW, HIGH)]
-    return _digest([*box, fields.get(COMMENT)])[:8] + SEAL_MARK + _digest(str(fields.get(LABEL)).strip())
-
-
-def _our_label(fields: Mapping[str, Any]) -> str | None:
-    """Its digest, if the annotation began as ours."""
-    if SEAL_MARK in str(fields.get(UUID)):
-        return str(fields[UUID])[-12:]
-    for key in ("core:generator", COMMENT):
-        if found := _OUR_LABEL.search(str(fields.get(key))):
-            return _digest(found[1].strip())
-    return _digest(str(fields["amr:label"])[:LABEL_CHARACTERS].strip()) if "amr:label" in fields else None
-
-
-def _users_label(fields: Mapping[str, Any]) -> str | None:
-    label = str(fields.get(LABEL) or fields.get("core:description") or "").strip()  # IQEngine shows either
-    is_theirs = _digest(label) != _our_label(fields) or _CONFIRMED.match(str(fields.get(COMMENT)))
-    return label if label and is_theirs else None
-
-
-def _is_untouched(fields: Mapping[str, Any]) -> bool:
-    if _our_label(fields) is None or _users_label(fields):
-        return False
-    return fields.get(UUID) in (None, _seal(fields))
-
-
 def _refuse_stale(metadata: Metadata) -> None:
     if metadata.is_stale():
         raise AmrError(f"{metadata.path} has labels for an earlier {metadata.data_path.name}; move it away")
@@ -106,7 +76,7 @@ def user_labels(
         return []
     with understanding(metadata.path):
         annotations = metadata.document.get("annotations") or []
-        if not (labelled := [(label, fields) for fields in annotations if (label := _users_label(fields))]):
+        if not (labelled := [(label, fields) for fields in annotations if (label := users_label(fields))]):
             return []
         _refuse_stale(metadata)
         recording = open_recording(path, sample_rate, center_freq, format_name)
@@ -138,7 +108,7 @@ def _annotation(result: Mapping[str, Any], recording: Recording, scale: _Scale, 
         "core:generator": f'gr-amr said "{label}"',
         **{f"amr:{key}": result[key] for key in EXTENSION_KEYS if result[key] is not None},
     }
-    return {**fields, UUID: _seal(fields)}
+    return {**fields, UUID: seal(fields)}
 
 
 def _same_box(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
@@ -160,7 +130,7 @@ def _target(path: Path, recording: Recording) -> tuple[Metadata, list[Fields]]:
     if metadata.archived is not None:
         raise AmrError(f"cannot annotate {path} inside its archive; unpack it first")
     with understanding(metadata.path):
-        kept = [fields for fields in metadata.document.get("annotations") or [] if not _is_untouched(fields)]
+        kept = [fields for fields in metadata.document.get("annotations") or [] if not is_untouched(fields)]
     if kept:
         _refuse_stale(metadata)
     elif FINGERPRINT in metadata.document["global"]:  # ours, so it follows the options of the latest scan
@@ -189,7 +159,7 @@ def annotate(path: Path, recording: Recording, results: Iterable[Result]) -> Pat
         if not any(LOW in fields for fields in kept):  # whose edges would move with the frequency
             document["captures"][0].setdefault("core:frequency", recording.span.tunings[0].center_freq or 0.0)
         scale = _Scale(metadata.span(), recording)
-        edited = [fields for fields in kept if _our_label(fields) is not None]
+        edited = [fields for fields in kept if our_label(fields) is not None]
         ours = [_annotation(result, recording, scale, metadata.first_index) for result in results]
         ours = [fields for fields in ours if not any(_same_box(fields, other) for other in edited)]
         document["annotations"] = sorted([*kept, *ours], key=lambda fields: fields.get(START, 0))

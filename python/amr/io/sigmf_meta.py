@@ -73,9 +73,8 @@ class Metadata:
 
     def is_stale(self) -> bool:
         """Whether we wrote it for an earlier recording of the same name."""
-        return FINGERPRINT in self.document["global"] and self.document["global"][FINGERPRINT] != fingerprint(
-            self.data()
-        )
+        header = self.document["global"]
+        return FINGERPRINT in header and header[FINGERPRINT] != fingerprint(self.data())
 
     @property
     def first_index(self) -> int:
@@ -140,8 +139,8 @@ def read_metadata(path: Path, archived: Mapping[Path, Stored] | None = None) -> 
     with stored.open() as file, understanding(path):
         document = json.loads(file.read())
         name = document["global"].get("core:dataset")
-        if name is not None and (name in ("", ".", "..") or re.search(r"[/\0]", name)):
-            raise ValueError(f"core:dataset must name a file in the same folder, not {name!r}")
+        if name is not None and (name in (".", "..") or not re.fullmatch(r"[^/\0]{1,255}", name)):
+            raise ValueError(f"core:dataset must name a file in the same folder, not {name!r:.80}")
     data = sibling(path, DATA, archived) if name is None else path.with_name(name)
     if archived is None and not data.exists() and FINGERPRINT in document["global"]:  # both may have been renamed
         namesakes = (
