@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gnuradio.amr import AmrError
@@ -80,6 +80,13 @@ def files(tmp_path_factory):
     return folder
 
 
+def read_damaged_dataset(whole, path, data):
+    path.write_bytes(data.draw(damaged(whole.read_bytes())))
+    with done_or_refused():
+        dataset = read_dataset(path)
+        assert np.isfinite(dataset.frames).all() and dataset.classes.max() < len(dataset.labels)
+
+
 def read_whole(path):
     for found in find_recordings([path]):
         recording = open_recording(found)
@@ -117,13 +124,24 @@ def test_any_bytes_are_read_as_far_as_they_are_whole_samples(tmp_path, name, dat
     assert sum(map(len, recording.chunks())) == count and bool(recording.span.damage) == bool(rest)
 
 
-@pytest.mark.parametrize("name", ["a.pkl", "pair/a.pkl", "a.npz", "a.h5", "a.sigmf", "a.sigmf.gz", "a.sigmf.zip"])
+@pytest.mark.parametrize("name", ["a.pkl", "pair/a.pkl", "a.npz", "a.sigmf", "a.sigmf.gz", "a.sigmf.zip"])
 @given(st.data())
 def test_datasets(files, tmp_path, name, data):
-    (path := tmp_path / "dataset").write_bytes(data.draw(damaged((files / name).read_bytes())))
-    with done_or_refused():
-        dataset = read_dataset(path)
-        assert np.isfinite(dataset.frames).all() and dataset.classes.max() < len(dataset.labels)
+    read_damaged_dataset(files / name, tmp_path / "dataset", data)
+
+
+@settings(max_examples=settings.default.max_examples // 5)  # each starts a process
+@given(st.data())
+def test_hdf5_datasets(files, tmp_path, data):
+    read_damaged_dataset(files / "a.h5", tmp_path / "dataset", data)
+
+
+def test_labels_on_which_libhdf5_would_loop(files, tmp_path):
+    data = bytearray((files / "a.h5").read_bytes())
+    data[data.index(b"GCOL") + 24] = 235  # the size of the heap's first string
+    (tmp_path / "dataset").write_bytes(data)
+    with pytest.raises(AmrError, match="damaged"):
+        read_dataset(tmp_path / "dataset")
 
 
 def test_the_undamaged_files_are_read(files):

@@ -1,6 +1,8 @@
 """Reading a dataset from any file that holds one, recognised by its contents and not its name."""
 
 import pickle
+import subprocess
+import sys
 import tarfile
 import tokenize
 import zipfile
@@ -17,6 +19,11 @@ PICKLE_SUFFIXES = (".pkl", ".pickle", ".dat")
 PICKLE_OPENINGS = (b"\x80", b"(", b"}")  # protocols 2 to 5, 0 and 1
 NPZ_ARRAYS = ("X", "mod", "snr")
 CHECKED_AT_ONCE = 1 << 20  # values
+READ_HEADER = """
+import h5py, resource, sys, time
+resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 2,) * 2)
+dict(h5py.File(sys.argv[1], "r").attrs)
+"""
 LARGEST_SNR = 1000  # dB
 # NumPy reads an array's header with Python's own parser.
 DAMAGE = (*MISSHAPEN, *BROKEN_ARCHIVE, OSError, SyntaxError, tokenize.TokenError, pickle.UnpicklingError)
@@ -58,9 +65,20 @@ def _read_zip(path: Path) -> Dataset:
     raise _no_pickle()
 
 
+def _try_header(path: Path) -> None:
+    """In another process, because one wrong byte among the labels can make libhdf5 loop for ever."""
+    # From the root folder, since `-c` imports from the current one.
+    if (
+        subprocess.run([sys.executable, "-c", READ_HEADER, path.absolute()], capture_output=True, cwd="/").returncode
+        < 0
+    ):
+        raise ValueError("HDF5 cannot finish reading its header")
+
+
 def _read(path: Path, opening: bytes) -> Dataset:
     check_size(path.stat().st_size)
     if opening.startswith(b"\x89HDF"):
+        _try_header(path)
         return read_hdf5(path)
     if opening.startswith(b"PK"):
         return _read_zip(path)
