@@ -42,6 +42,12 @@ parameters:
   dtype: real
   default: '1'
   hide: part
+- id: shed
+  label: Shed frames when behind
+  dtype: enum
+  options: [None, 'True', 'False']
+  option_labels: [Behind a radio, Always, Never]
+  hide: part
 - id: frame_length
   label: Frame length (TorchScript only)
   dtype: raw
@@ -99,6 +105,7 @@ templates:
         min_bandwidth=${min_bandwidth},
         max_bandwidth=${max_bandwidth},
         frames_per_second=${frames_per_second},
+        shed=${shed},
         frame_length=${frame_length},
         labels=${labels},
         expert_threshold=${expert_threshold},

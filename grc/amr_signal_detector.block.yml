@@ -36,6 +36,12 @@ parameters:
   dtype: real
   default: '1'
   hide: part
+- id: shed
+  label: Shed frames when behind
+  dtype: enum
+  options: [None, 'True', 'False']
+  option_labels: [Behind a radio, Always, Never]
+  hide: part
 
 inputs:
 - domain: stream
@@ -63,7 +69,8 @@ templates:
         threshold_db=${threshold_db},
         min_bandwidth=${min_bandwidth},
         max_bandwidth=${max_bandwidth},
-        frames_per_second=${frames_per_second})
+        frames_per_second=${frames_per_second},
+        shed=${shed})
   callbacks:
   - set_sample_rate(${sample_rate})
   - set_center_freq(${center_freq})

@@ -7,13 +7,14 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from gnuradio import gr
+from gnuradio import amr, gr
 from gnuradio.amr.blocks.radio_source import radio_source
-from gnuradio.amr.cli import session
+from gnuradio.amr.cli import live, session
 
 PREFIX = Path(gr.prefix())
 SENT = {("QPSK", 432.7e6), ("2FSK", 433.1e6), ("OOK", 433.35e6)}
@@ -51,13 +52,13 @@ def test_an_interrupted_run_ends_every_signal_in_every_output(driver, radio, tmp
     options = ["--rate", "1M", "--freq", "433M", "--json", "-o", tmp_path / "log.csv"]
     environment = {**os.environ, "SOAPY_SDR_PLUGIN_PATH": str(driver.parent)}
     arguments = [sys.executable, "-m", "gnuradio.amr", "live", radio, *options]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=environment) as live:
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=environment) as process:
         results = []
         while not named(results) >= SENT:
-            results.append(json.loads(live.stdout.readline()))
-        live.send_signal(number)
-        results += map(json.loads, live.stdout)
-    assert live.returncode == 0 and named(finals(results)) >= SENT
+            results.append(json.loads(process.stdout.readline()))
+        process.send_signal(number)
+        results += map(json.loads, process.stdout)
+    assert process.returncode == 0 and named(finals(results)) >= SENT
     with (tmp_path / "log.csv").open() as log:
         assert [row["label"] for row in csv.DictReader(log)] == [result["label"] for result in results]
 
@@ -97,6 +98,24 @@ def test_a_sweep_hears_each_signal_only_where_it_is_though_the_radio_lags(comman
     assert {frequency for _, frequency in named(finals(results))} == {frequency for _, frequency in SENT}
     first, second = (result for result in finals(results) if result["label"] == "QPSK")
     assert second["start"] - first["start"] > 0.8 + 2 * 0.1  # the time spent settling counts
+
+
+def test_a_slow_classifier_sheds_a_radios_frames_and_says_how_many(command, radio, monkeypatch):
+    def slow_scanner(**settings):
+        def wait(_):
+            while scanner.detector.nitems_read(0) < 5e6 and not scanner.shed_frames:
+                time.sleep(0.01)
+
+        made.append(scanner := amr.scanner(frames_per_second=100, **settings))
+        scanner.classifier.listeners.append(wait)
+        scanner.detector.set_log_level("error")  # under pytest, GNU Radio logs to stdout
+        return scanner
+
+    made = []
+    monkeypatch.setattr(live, "scanner", slow_scanner)
+    status, results, errors = command("live", radio, "--rate", "1M", "--freq", "433M", "--duration", 5.1)
+    assert status == 0 and named(finals(results)) >= SENT
+    assert made[0].shed_frames > 0 and f"{made[0].shed_frames} frames were shed" in errors[-1]
 
 
 def test_a_radio_that_disappears_ends_the_run_with_one_line(command, radio, monkeypatch):

@@ -11,7 +11,7 @@ from ..errors import AmrError
 from .arguments import seconds
 from .extras import require
 from .interruption import Interruption
-from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
+from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn
 from .scanning import add_scanning_arguments, detector_settings
 from .session import Session
 from .sources import add_source_arguments, open_source
@@ -37,6 +37,11 @@ def _application() -> Any:
     return QApplication.instance() or QApplication(["gr_amr"])
 
 
+def _report_shedding(scanning: scanner) -> None:
+    if scanning.shed_frames:
+        warn(f"{scanning.shed_frames} frames were shed to keep up with the radio; short signals may have been missed")
+
+
 def run(options: argparse.Namespace) -> None:
     check_outputs(options)
     application, source = _application() if options.gui else None, open_source(options)
@@ -44,7 +49,8 @@ def run(options: argparse.Namespace) -> None:
         writers, displays = open_publisher(options, stack), []
         settings = detector_settings(options, source.sample_rate, source.center_freq)
         settings |= {name: getattr(options, name) for name in ("model", "device", "labels", "frame_length")}
-        scanning = scanner(**settings)
+        scanning = scanner(**settings, shed=source.is_radio)
+        stack.callback(_report_shedding, scanning)
         if application:
             from ..blocks.waterfall import waterfall
 
