@@ -8,6 +8,7 @@ It fails if memory grows by 5% after the first tenth, or if a burst's start is e
 import argparse
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,10 @@ class Tally:
             self.worst_error, self.latest = max(self.worst_error, np.abs(errors).min() / RATE), result["start"]
 
 
+def write(path: Path, emissions: list[Emission]) -> None:
+    render(np.random.default_rng(SEED), emissions, LOOP).tofile(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=float, default=1e11)
@@ -54,7 +59,9 @@ def main() -> None:
     sent = bursts(rng, BURSTS, CHANNELS, np.divide(BANDWIDTHS, RATE), np.multiply(DURATIONS, RATE), LOOP)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "loop.cf32")
-        render(rng, sent + OTHERS, LOOP).tofile(path)
+        # Elsewhere, because what the generator leaves in memory would hide growth.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(write, path, sent + OTHERS).result()
         graph, scanner, tally = gr.top_block(), amr.scanner(RATE), Tally(sent)
         source = blocks.file_source(gr.sizeof_gr_complex, str(path), True)
         source.set_min_output_buffer(1 << 18)

@@ -103,3 +103,21 @@ def test_setters_refuse_bad_values(block):
     for name, value in {"sample_rate": 0, "center_freq": np.inf, "threshold_db": "low", "max_bandwidth": 10}.items():
         with pytest.raises(amr.AmrError, match=name):
             getattr(block, f"set_{name}")(value)
+
+
+def test_a_setter_holds_after_a_tag_while_running(rng):
+    class Retuner(gr.sync_block):
+        def __init__(self):
+            super().__init__("retuner", [np.complex64], [np.complex64])
+
+        def work(self, input_items, output_items):
+            if self.nitems_read(0) >= 2 * DWELL:
+                detector.set_center_freq(200e6)
+            output_items[0][:] = input_items[0]
+            return len(output_items[0])
+
+    graph, retuner, detector, sink = gr.top_block(), Retuner(), amr.signal_detector(RATE), blocks.vector_sink_c(4096)
+    graph.connect(blocks.vector_source_c(steady(rng, 4), False, 1, [tag(0, "rx_freq", 100e6)]), retuner, detector, sink)
+    graph.run()
+    found = [pmt.to_python(tag.value) for tag in sink.tags()]
+    assert ends(found, "frequency").ravel() == pytest.approx([100.2e6, 200.2e6], abs=1e3)
