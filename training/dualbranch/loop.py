@@ -118,8 +118,9 @@ class _Run:
     def resume(self, checkpoint: Checkpoint) -> None:
         if saved := self.cluster.from_leader(checkpoint.read):
             groups, state = saved
-            self.learner.restore(groups, state["scaler"])
-            self.at, self.tally = _Position(**state["position"]), self.tally.new_tensor(state["tally"])
+            with checkpoint.understanding():
+                self.learner.restore(groups, state["scaler"])
+                self.at, self.tally = _Position(**state["position"]), self.tally.new_tensor(state["tally"])
 
 
 def _seed_dropout(device: torch.device, seed: int) -> None:

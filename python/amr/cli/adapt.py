@@ -1,14 +1,13 @@
 """`gr_amr adapt`."""
 
 import argparse
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import AmrError
 from ..io.sample_formats import FORMATS
 from ..io.text import printable
-from .arguments import add_force, check_output, hertz
+from .arguments import add_force, check_output, command_without_folders, hertz
 from .reporting import warn
 from .scanning import use_one_thread
 
@@ -49,5 +48,5 @@ def run(options: argparse.Namespace) -> None:
     from ..training.adapt.summary import summary
 
     outcome = adapt(sources, options.keep_builtin, options.seed, warn)
-    write_model(options.output, outcome.network, replace(outcome.info, command=shlex.join(options.command_line)))
+    write_model(options.output, outcome.network, replace(outcome.info, command=command_without_folders(options)))
     print(*summary(outcome), printable(f"Wrote {options.output}; give it to scan or live as --model."), sep="\n")

@@ -2,10 +2,9 @@
 
 import argparse
 import os
-import shlex
 from pathlib import Path
 
-from .arguments import add_force, check_output
+from .arguments import add_force, check_output, command_without_folders
 
 FIELD_PER_CELL = 14
 
@@ -21,9 +20,9 @@ def run(options: argparse.Namespace) -> None:
     from ..training.adapt import protocols
     from ..training.adapt.foundation import write_foundation
     from ..training.adapt.signature_recipe import train
-    from ..training.dataset import read_hdf5
     from ..training.field import examples
     from ..training.generation import generate
+    from ..training.readers import read_dataset
 
     check_output(options.output, options.force)
     options.folder.mkdir(exist_ok=True)
@@ -32,5 +31,5 @@ def run(options: argparse.Namespace) -> None:
         path = options.folder / f"{recipe.name}.h5"
         if not path.exists():
             generate(recipe, path, per_cell, options.seed, os.cpu_count() or 1)
-        datasets.append(read_hdf5(path))
-    write_foundation(options.output, train(datasets[0], datasets[1], options.seed), shlex.join(options.command_line))
+        datasets.append(read_dataset(path))
+    write_foundation(options.output, train(datasets[0], datasets[1], options.seed), command_without_folders(options))

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import AmrError
+from ..errors import AmrError, cause
 from ..models.model_file import ModelInfo
 from .classifier import Classifier
 from .runner import choose_device
@@ -19,11 +19,6 @@ SUFFIXES = (".pt", ".pth", ".ts", ".jit", ".torchscript")
 PROBE_FRAMES = 3  # not 2, which is also the size of the next axis
 FRAMES_AT_ONCE = 64
 UNSTATED = 0.0  # oversampling
-
-
-def _cause(error: Exception) -> str:
-    """TorchScript puts its own traceback before the message."""
-    return str(error).strip().rpartition("\n")[2][:160]
 
 
 def _call(method: Any, frames: Tensor) -> list[np.ndarray]:
@@ -59,7 +54,7 @@ class Foreign(Classifier):
         except (RuntimeError, TypeError, torch.jit.Error) as error:
             raise AmrError(
                 f"{path} must turn float32 frames of batch × 2 × {self.frame_length} into a tensor of scores, for "
-                f"any batch size; check frame_length ({_cause(error)})"
+                f"any batch size; check frame_length ({cause(error)})"
             ) from error
         if scores.shape != (PROBE_FRAMES, len(self.labels)):
             raise AmrError(
@@ -84,7 +79,7 @@ def load_torchscript(path: Path, device: str, labels: Sequence[str] | None, fram
             module = torch.jit.load(path, map_location=chosen).eval()
     except RuntimeError as error:
         raise AmrError(
-            f"{path} is not a whole TorchScript file; write one with torch.jit.save, not torch.save ({_cause(error)})"
+            f"{path} is not a whole TorchScript file; write one with torch.jit.save, not torch.save ({cause(error)})"
         ) from error
     if hasattr(module, "gr_amr"):
         return Exported(module, chosen)
