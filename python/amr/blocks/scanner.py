@@ -1,6 +1,8 @@
 """The `scanner` block."""
 
+import gc
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,12 @@ from ..dsp.detector import DEFAULTS
 from ..inference.signals import check_takes_detected_frames
 from .hybrid_classifier import hybrid_classifier
 from .signal_detector import signal_detector
+
+
+@cache
+def _collect_garbage_once() -> None:
+    """Importing torch leaves a full collection due, which would otherwise hold up results for 0.2 s mid-stream."""
+    gc.collect()
 
 
 class scanner(gr.hier_block2):
@@ -65,9 +73,11 @@ class scanner(gr.hier_block2):
             sample_rate, center_freq, self.classifier.frame_length, shed=shed, **detector_settings
         )
         # The scheduler starts no call of a block while a neighbour is in one. This keeps the detector running.
-        spacer = blocks.copy(gr.sizeof_gr_complex * self.classifier.frame_length)
+        # It only copies, but unlike the Copy block it does not split a batch.
+        spacer = blocks.stream_to_vector(gr.sizeof_gr_complex * self.classifier.frame_length, 1)
         self.connect(self, self.detector, spacer, self.classifier)
         self.msg_connect(self.classifier, "result", self, "result")
+        _collect_garbage_once()
 
     @property
     def shed_frames(self) -> int:
