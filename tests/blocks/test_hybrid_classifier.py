@@ -82,3 +82,14 @@ def test_cuda_agrees_with_the_cpu_or_is_refused(rng):
         [result["label"] for result in amr.scan(samples, 1e6, device=device)] for device in ("cuda", "cpu")
     )
     assert on_gpu == on_cpu
+
+
+def test_a_stream_that_was_cut_off_leaves_nothing_for_the_next(rng, block):
+    cut = blocks.head(gr.sizeof_gr_complex * block.frame_length, 3)
+    first, second = (
+        noise(rng, 400_000) + placed(signal, 0.1, 0.1, 20)
+        for signal in (fsk(rng, 400_000, 25, 1), psk(rng, 400_000, 14))
+    )
+    assert not any(result["final"] for result in results_of(first, amr.signal_detector(), cut, block))
+    fresh = results_of(second, amr.signal_detector(), amr.hybrid_classifier())
+    assert results_of(second, amr.signal_detector(), block)[-1] == pytest.approx(fresh[-1], abs=1e-4)

@@ -16,7 +16,7 @@ from ..fitting import Schedule, fit, reduced_precision
 Network = SpectrogramCnn | BayesianMlp | BiLstm
 
 SCHEDULE = Schedule(batch=256, learning_rate=1e-3)
-LSTM_SCHEDULE = Schedule(batch=512, learning_rate=3e-3, warm_up=0.02, longest_gradient=1, patience=10)
+LSTM_SCHEDULE = Schedule(batch=512, learning_rate=1e-3, warm_up=0.02, longest_gradient=1, patience=10)
 AT_ONCE = 128  # frames
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +43,7 @@ class ClassifierSink(FrameSink):
         super().__init__(name, classifier.frame_length, sample_rate, center_freq, frames_per_result, classes)
         self.classifier, self.labels = classifier, classifier.labels
         self._tuned, self._has_warned = TunedSignal(classifier), False
+        self._signals: OpenSignals | None = None
         self._has_output, self._classes = False, np.zeros(0, np.int16)
 
     def set_reject_threshold(self, threshold: float | None) -> None:
@@ -62,11 +62,12 @@ class ClassifierSink(FrameSink):
         else:
             self.classifier.thresholds[name] = chosen
 
-    @cached_property
-    def _signals(self) -> OpenSignals:
-        return OpenSignals(self.classifier)
+    def begin_stream(self) -> None:
+        super().begin_stream()
+        self._signals = None
 
     def report_detected(self, frames: Sequence[TaggedFrame]) -> list[Result]:
+        self._signals = self._signals or OpenSignals(self.classifier)  # which refuses a model for tuned frames
         results = self._signals.update(frames)
         if self._has_output:
             self._queue(self.classifier.predict(np.array([samples for _, samples in frames])).classes)

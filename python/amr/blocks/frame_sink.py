@@ -66,6 +66,10 @@ class FrameSink(gr.basic_block):
     def set_center_freq(self, center_freq: float) -> None:
         self._tuning.set_center_freq(center_freq)
 
+    def begin_stream(self) -> None:
+        """Forget the last stream, which may have been stopped before its signals ended."""
+        self._tuning.restart()
+
     def report_detected(self, frames: Sequence[TaggedFrame]) -> Sequence[Report]:
         """For frames from `signal_detector`."""
         raise NotImplementedError
@@ -117,7 +121,7 @@ class FrameSink(gr.basic_block):
         """Report on the first of `frames`, and return how many."""
         first = self.nitems_read(0)
         if not first:
-            self._tuning.restart()
+            self.begin_stream()
         detected, radio = [], defaultdict[int, dict[str, Any]](dict)
         for tag in self.get_tags_in_window(0, 0, len(frames)):
             if (key := str(tag.key)) == SIGNAL_TAG:

@@ -38,6 +38,10 @@ class param_extract(FrameSink):
         super().__init__("param_extract", frame_length, sample_rate, center_freq, frames_per_result)
         self._open: defaultdict[int, DetectedSignal] = defaultdict(DetectedSignal)
 
+    def begin_stream(self) -> None:
+        super().begin_stream()
+        self._open.clear()
+
     def report_detected(self, frames: Sequence[TaggedFrame]) -> list[Parameters]:
         reports = []
         for tag, samples in frames:

@@ -15,7 +15,7 @@ LARGEST_SCALE = 16
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; default: all")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' lengths; default: 1")
-    parser.add_argument("--data", type=Path, metavar="FOLDER", help="keep the inputs there; cuda uses those it finds")
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="where cuda finds or generates its datasets")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> None:
         print("| Measured | Value | Baseline | Unit | Ratio |\n| --- | --- | --- | --- | --- |")
     for name in options.names or BENCHMARKS:
         with tempfile.TemporaryDirectory() as folder:
-            for row in benchmark(name)(options.data or Path(folder), options.scale):
+            for row in benchmark(name)((name == "cuda" and options.data) or Path(folder), options.scale):
                 ratio = row.value / row.baseline if row.baseline else None
                 cells = [row.name, _figure(row.value), _figure(row.baseline), row.unit, _figure(ratio)]
                 line = json.dumps({"benchmark": name, **asdict(row), "ratio": ratio})

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .frame_math import angle, normalised, power, turn
+from .student_pair import initialise
 
 CHANNELS, DENSE = (1, 16, 32, 64), 256
 GATE_BINS, GATE_WIDTH, GATE_LAYERS = 64, 256, 3
@@ -103,6 +104,7 @@ class BiLstm(nn.Module):
         self.samples = samples
         self.lstm = nn.LSTM(3, width, num_layers=2, batch_first=True, bidirectional=True)
         self.output = nn.Linear(2 * width, classes)
+        initialise(self, nn.init.xavier_uniform_)
 
     def features(self, frames: Tensor) -> Tensor:
         samples = normalised(frames)[0][:, : self.samples]

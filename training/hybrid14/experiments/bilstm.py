@@ -9,16 +9,18 @@ from ....inference.runner import choose_device
 from ....models.paper_cascade import BiLstm
 from ...dataset import Dataset
 from ..paper import answers, features_of, train_network
-from .setting import Chart, Setting, percent
+from .setting import Chart, Setting, by_label, percent
 
-LABELS = ("AM", "OOK", "2FSK", "OFDM")
+LABELS = ["AM", "OOK", "2FSK", "OFDM"]
 CLEAR_SNR = 20  # dB
 BATCH = 16
 
 
 def _small(data: Dataset) -> Dataset:
-    chosen = np.isin(data.classes, [data.labels.index(label) for label in LABELS]) & (data.snr >= CLEAR_SNR)
-    return data.take(np.flatnonzero(chosen))
+    names = np.array(data.labels)[data.classes]
+    rows = np.flatnonzero(np.isin(names, LABELS) & (data.snr >= CLEAR_SNR))
+    classes = np.array([LABELS.index(name) for name in names[rows]])
+    return Dataset(data.frames[rows], classes, data.snr[rows], LABELS)
 
 
 def run(setting: Setting) -> Iterator[Chart]:
@@ -27,5 +29,6 @@ def run(setting: Setting) -> Iterator[Chart]:
     network = BiLstm(len(training.labels)).to(choose_device(setting.device))
     train_network(network, training, setting.epochs, setting.seed, batch=BATCH)
     right = answers(network, features_of(network, test.frames)) == test.classes
-    recall = {label: percent(right[test.classes == test.labels.index(label)]) for label in LABELS}
-    yield Chart(f"From {CLEAR_SNR} dB up", "class", "recall (%)", {"BiLSTM": recall | {"all": percent(right)}})
+    yield Chart(
+        f"From {CLEAR_SNR} dB up", "class", "recall (%)", {"BiLSTM": by_label(right, test) | {"all": percent(right)}}
+    )
