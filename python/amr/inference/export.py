@@ -16,7 +16,7 @@ from ..models.model_file import ModelInfo
 from ..results import NOISE, UNKNOWN
 from .pooling import SUREST_FRAME
 from .split_complex import SplitComplex
-from .students import _Consensus
+from .students import Consensus
 
 EXAMPLE_FRAMES = 3
 OPSET = 18
@@ -34,12 +34,12 @@ class _Graph(nn.Module):
 
     def __init__(self, network: Any, info: ModelInfo) -> None:
         super().__init__()
-        self.network, self.info = network if hasattr(network, "expert") else _Consensus(network), info
+        self.network, self.info = network if hasattr(network, "expert") else Consensus(network), info
         self.register_buffer("named", torch.tensor([info.labels.index(name) for name in reported_labels(info)[:-1]]))
 
     def evidence(self, frames: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """`Classifier._run`."""
-        if isinstance(self.network, _Consensus):
+        if isinstance(self.network, Consensus):
             scores, uncertainty = self.network(frames)
             return scores, uncertainty, uncertainty < 0
         scores, uncertainty, embedding = self.network.fast(frames)

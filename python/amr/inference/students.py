@@ -8,7 +8,7 @@ from .classifier import Classifier
 from .runner import Runner, choose_device
 
 
-class _Consensus(nn.Module):
+class Consensus(nn.Module):
     def __init__(self, pair: nn.Module) -> None:
         super().__init__()
         self.pair = pair
@@ -23,7 +23,7 @@ class Students(Classifier):
 
     def __init__(self, network: nn.Module, info: ModelInfo, device: str) -> None:
         super().__init__(info, choose_device(device))
-        self._runner = Runner(_Consensus(network), [(2, info.frame_length)], device)
+        self._runner = Runner(Consensus(network), [(2, info.frame_length)], device)
 
     def _run(self, frames: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         scores, disagreement = self._runner(frames)

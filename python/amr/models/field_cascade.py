@@ -12,7 +12,7 @@ from .survey import COURSES, POINTS, SPECTRA, STATISTICS, survey
 EMBEDDING = 160
 
 
-def _pooled(series: Tensor, mask: Tensor) -> Tensor:
+def pooled(series: Tensor, mask: Tensor) -> Tensor:
     """The mean and the RMS of each channel over the signal's part of the frame."""
     weights = mask.reshape(mask.shape[0], 1, series.shape[2], -1).mean(dim=3)
     return torch.cat([masked_mean(series, weights), torch.sqrt(masked_mean(series * series, weights) + 1e-4)], dim=1)[
@@ -35,7 +35,7 @@ class FastPath(nn.Module):
     def embedding(self, spectra: Tensor, courses: Tensor, statistics: Tensor) -> Tensor:
         parts = [
             self.spectra(spectra).flatten(1),
-            _pooled(self.courses(courses), courses[:, -1]),
+            pooled(self.courses(courses), courses[:, -1]),
             self.statistics(statistics),
         ]
         return self.embed(torch.cat(parts, dim=1))
@@ -57,7 +57,7 @@ class Expert(nn.Module):
 
     def logits(self, samples: Tensor, mask: Tensor, symbols: Tensor, embedding: Tensor) -> Tensor:
         """`samples` may be any part of the frame whose length is a multiple of 64."""
-        temporal = _pooled(self.temporal(waveforms(samples)), mask)
+        temporal = pooled(self.temporal(waveforms(samples)), mask)
         return self.head(torch.cat([embedding, temporal, self.symbols(symbols)], dim=1))
 
     def forward(self, frames: Tensor, embedding: Tensor) -> Tensor:
