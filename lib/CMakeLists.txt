@@ -4,6 +4,7 @@ add_library(
     bands.cc
     boxes.cc
     comparison.cc
+    conversion.cc
     detector.cc
     framer.cc
     kernels.cc

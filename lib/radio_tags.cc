@@ -21,20 +21,22 @@ double number_in(const pmt::pmt_t& value)
 
 bool radio_tags::is_one(const tag_t& tag) { return tag.key == FREQUENCY || tag.key == RATE || tag.key == TIME; }
 
-void radio_tags::apply(const std::vector<tag_t>& tags, detector& target)
+void radio_tags::apply(const std::vector<tag_t>& tags, const conversion& since, detector& target)
 {
     detector_settings settings = target.settings();
     std::optional<double> gap;
     for (const tag_t& tag : tags) {
         if (tag.key == TIME)
             gap = gap_before(tag.value, target.time());
-        else if (const double value = number_in(tag.value); tag.key == FREQUENCY && !std::isnan(value))
+        else if (const double value = number_in(tag.value);
+                 tag.key == FREQUENCY && !std::isnan(value) && !since.is_shifted)
             settings.center_freq = value;
         else if (tag.key == RATE && value > 0)
-            settings.sample_rate = value;
+            settings.sample_rate = value * since.rate_factor;
     }
     // Some sources stamp every packet. A time alone that shows no loss is no interruption.
-    if (tags.size() == 1 && gap && std::abs(*gap) * target.settings().sample_rate < 0.5)
+    // A resampler moves each tag to the nearest sample.
+    if (tags.size() == 1 && gap && std::abs(*gap) * target.settings().sample_rate < (since.rate_factor == 1 ? 0.5 : 2))
         return;
     target.interrupt(std::max(gap.value_or(0), 0.0));
     target.configure(settings);

@@ -1,6 +1,7 @@
 // The stream tags with which UHD and Soapy announce a start, a retune or an overflow.
 #pragma once
 
+#include <gnuradio/amr/conversion.h>
 #include <gnuradio/amr/detector.h>
 #include <gnuradio/tags.h>
 
@@ -14,7 +15,7 @@ public:
     static bool is_one(const tag_t& tag);
 
     //! Interrupts `target` for tags that share a sample, which is the next that it will be given.
-    void apply(const std::vector<tag_t>& tags, detector& target);
+    void apply(const std::vector<tag_t>& tags, const conversion& since, detector& target);
 
 private:
     //! Seconds lost before the sample that is `stream_time` into the stream and tagged with `time`.

@@ -175,7 +175,7 @@ private:
         int taken = 0;
         for (const auto& [at, change] : changes) {
             d_detector.push(samples + taken, at - taken);
-            d_radio.apply(change, d_detector);
+            d_radio.apply(change, conversion_before(*this), d_detector);
             taken = at;
         }
         d_detector.push(samples + taken, count - taken);

@@ -1,9 +1,9 @@
 import numpy as np
 import pmt
 import pytest
-from radio import framer, noise, play, tone
+from radio import framer, noise, placed, play, psk, tone
 
-from gnuradio import amr, blocks, gr
+from gnuradio import amr, blocks, filter, gr
 
 LENGTH, RATE = 1024, 1e6
 
@@ -61,3 +61,29 @@ def test_setters_take_effect_while_running(rng):
     assert [result["start"] for result in results[1:]] == pytest.approx(ends[:-1])
     with pytest.raises(amr.AmrError, match="sample_rate is -1"):
         block.set_sample_rate(-1)
+
+
+TAPS = filter.firdes.low_pass(1, 1, 0.11, 0.02)
+
+
+@pytest.mark.parametrize("is_detected", [False, True])
+@pytest.mark.parametrize(
+    ("chain", "frequency"),
+    [
+        (lambda: [filter.fir_filter_ccf(4, TAPS)], 100.03e6),
+        (lambda: [filter.rational_resampler_ccc(2, 5)], 100.03e6),
+        (lambda: [filter.freq_xlating_fir_filter_ccf(4, TAPS, 50e3, RATE)], 7e6 - 20e3),
+        (lambda: [blocks.rotator_cc(0.02 * np.pi), filter.fir_filter_ccf(4, TAPS)], 7e6 + 40e3),
+    ],
+    ids=["decimator", "resampler", "channel filter", "rotator"],
+)
+def test_tags_are_corrected_for_the_blocks_that_they_have_passed(rng, chain, frequency, is_detected):
+    samples = noise(rng, 200_000) + placed(psk(rng, 200_000, 40), 0.03, 1.35 / 40, 30)
+    source = blocks.vector_source_c(samples, False, 1, [tag(0, "rx_freq", 100e6), tag(0, "rx_rate", RATE)])
+    block, results, graph = amr.param_extract(center_freq=7e6), [], gr.top_block()
+    block.listeners.append(results.append)
+    graph.connect(source, *chain(), amr.signal_detector(center_freq=7e6) if is_detected else framer(block), block)
+    graph.run()
+    found = max(results, key=lambda result: result["power_db"])
+    assert found["frequency"] == pytest.approx(frequency, abs=2e3)
+    assert found["symbol_rate"] == pytest.approx(25e3, rel=0.01)

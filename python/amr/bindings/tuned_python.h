@@ -1,6 +1,7 @@
 // What the Python blocks need in order to keep up with every sample of a tuned stream.
 #pragma once
 
+#include <gnuradio/amr/conversion.h>
 #include <gnuradio/amr/estimates.h>
 #include <gnuradio/block.h>
 #include <gnuradio/block_detail.h>
@@ -79,6 +80,11 @@ inline void bind_streams(py::module& module)
         const auto reader = cast_to_block_sptr(given)->detail()->input(0);
         const thread::scoped_lock guard(*reader->mutex());
         return std::tuple(reader->items_available(), reader->max_possible_items_available(), reader->done());
+    });
+
+    module.def("conversion_before", [](const basic_block_sptr& given) {
+        const conversion done = conversion_before(*cast_to_block_sptr(given));
+        return std::tuple(done.rate_factor, done.is_shifted);
     });
 
     // Publishes flat dictionaries. pmt.to_pmt would cost a third of what classifying a frame does.

@@ -134,17 +134,20 @@ class FrameSink(gr.basic_block):
             return len(frames)
 
         if 0 in radio:
-            self._tuning.follow(0, radio.pop(0))
+            self._follow(0, radio.pop(0))
         for at in sorted(radio):
             if self._tuning.interrupts(at, radio[at]):
                 # The tag has moved to the nearest frame's start, so the join is in its frame or the one before.
                 whole = self._take_pools(frames[: max(0, at - first - 1)], first, to_the_end=True)
-                self._tuning.follow(at, radio[at])
+                self._follow(at, radio[at])
                 self.pass_over(at - first + 1 - whole)
                 return at - first + 1
         waiting, _, has_ended = amr_python.input_state(self.to_basic_block())
         is_last = has_ended and waiting == len(frames)
         return self._take_pools(frames[:-1] if self._tuning.has_radio and not is_last else frames, first, is_last)
+
+    def _follow(self, frame: int, tags: dict[str, Any]) -> None:
+        self._tuning.follow(frame, tags, *amr_python.conversion_before(self.to_basic_block()))
 
     def _take_pools(self, frames: np.ndarray, first: int, to_the_end: bool) -> int:
         whole = len(frames) - len(frames) % self.frames_per_result

@@ -46,16 +46,17 @@ class Tuning:
         slack = self._frame_length / self._rate  # a tag has moved to the nearest frame's start
         return set(tags) != {"rx_time"} or self._anchor is None or abs(self._gap(frame, tags["rx_time"])) > slack
 
-    def follow(self, frame: int, tags: Mapping[str, Any]) -> None:
+    def follow(self, frame: int, tags: Mapping[str, Any], rate_factor: float, is_shifted: bool) -> None:
+        """The last two say what other blocks have done to the radio's samples; see conversion.h."""
         self.has_radio = True
         gap = self._gap(frame, tags.get("rx_time"))
         self._origin, self._origin_frame = self._time(frame) + max(gap, 0), frame
         if gap <= 0 and (stamp := self._stamp(tags.get("rx_time"))):  # the first, or the radio's clock was set back
             self._anchor = stamp[0], self._origin - stamp[1]
-        if _is_number(tags.get("rx_freq")):
+        if _is_number(tags.get("rx_freq")) and not is_shifted:
             self.set_center_freq(tags["rx_freq"])
         if _is_number(tags.get("rx_rate")) and tags["rx_rate"] > 0:
-            self.set_sample_rate(tags["rx_rate"])
+            self.set_sample_rate(tags["rx_rate"] * rate_factor)
         self._rate = self.sample_rate
 
     def _time(self, frame: int) -> float:
