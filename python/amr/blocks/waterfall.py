@@ -9,6 +9,7 @@ import pmt
 
 from gnuradio import gr
 
+from .. import amr_python
 from ..errors import AmrError, cause
 from ..gui.history import ROWS, History
 from .frame_sink import WORK_DONE
@@ -35,7 +36,8 @@ class _Spectra(gr.sync_block):
             tags = [tag for tag in self.get_tags_in_window(0, 0, len(samples)) if str(tag.key) in RADIO_TAGS]
             for offset, group in groupby(sorted(tags, key=lambda tag: tag.offset), lambda tag: tag.offset):
                 self._add(samples[done : offset - first], first + done)
-                self._tuning.follow(offset, {str(tag.key): pmt.to_python(tag.value) for tag in group})
+                values = {str(tag.key): pmt.to_python(tag.value) for tag in group}
+                self._tuning.follow(offset, values, *amr_python.conversion_before(self.to_basic_block()))
                 done = offset - first
             self._add(samples[done:], first + done)
         except Exception as error:
