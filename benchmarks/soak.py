@@ -6,6 +6,7 @@ It fails if memory grows by 5% after the first tenth, or if a burst's start is e
 """
 
 import argparse
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -45,7 +46,10 @@ class Tally:
         ]
         if starts and result["snr_db"] > SNR_DB - 6:  # a burst, and not a scrap of its skirts
             errors = (result["start"] * RATE - np.array(starts) + LOOP / 2) % LOOP - LOOP / 2
-            self.worst_error, self.latest = max(self.worst_error, np.abs(errors).min() / RATE), result["start"]
+            error = np.abs(errors).min() / RATE
+            if error > MOST_ERROR_S:
+                print(f"{error * 1e3:.1f} ms from any burst's start: {result}", file=sys.stderr)
+            self.worst_error, self.latest = max(self.worst_error, error), result["start"]
 
 
 def write(path: Path, emissions: list[Emission]) -> None:

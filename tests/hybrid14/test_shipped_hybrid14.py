@@ -63,7 +63,7 @@ def test_the_gate_answers_the_same_however_the_stream_is_chunked(rng):
 def test_a_threshold_changes_while_the_flowgraph_runs(rng):
     block = amr.hybrid_classifier("hybrid14", expert_threshold=1)
     block.listeners.append(lambda result: block.set_expert_threshold(-1))
-    results = results_of(np.tile(psk(rng, LENGTH, 20), 40), framer(block), block)
+    results = results_of(np.tile(psk(rng, LENGTH, 20), 80), framer(block), block)
     assert (results[0]["path"], results[-1]["path"]) == ("fast", "expert")
     block.set_expert_threshold(None)
     assert block.classifier.thresholds == block.classifier.info.thresholds

@@ -13,9 +13,9 @@ from ..dsp.tuned_parameters import Place
 from ..errors import AmrError
 from ..inference.pooling import REJECTED
 from ..inference.signals import OpenSignals
-from ..inference.tuned import TunedSignal
+from ..inference.tuned import TunedSignal, takes_detected_frames
 from ..results import Result
-from .frame_sink import WORK_DONE, FrameSink
+from .frame_sink import BATCH_SAMPLES, WORK_DONE, FrameSink
 
 RESULT_SAMPLES = 4096  # shorter frames are pooled up to this, unless the user says otherwise
 
@@ -40,7 +40,9 @@ class ClassifierSink(FrameSink):
         if frames_per_result is None:
             frames_per_result = max(1, RESULT_SAMPLES // classifier.frame_length)
         classes = gr.gateway.py_io_signature(0, 1, [np.int16])
-        super().__init__(name, classifier.frame_length, sample_rate, center_freq, frames_per_result, classes)
+        # A cheap model for tuned streams needs larger batches before a call of its expert is worth its overhead.
+        batch = BATCH_SAMPLES * (1 if takes_detected_frames(classifier) else 2)
+        super().__init__(name, classifier.frame_length, sample_rate, center_freq, frames_per_result, classes, batch)
         self.classifier, self.labels = classifier, classifier.labels
         self._tuned, self._has_warned = TunedSignal(classifier), False
         self._signals: OpenSignals | None = None

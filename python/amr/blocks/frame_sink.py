@@ -40,6 +40,7 @@ class FrameSink(gr.basic_block):
         center_freq: float,
         frames_per_result: int,
         outputs: Any = None,
+        batch_samples: int = BATCH_SAMPLES,
     ) -> None:
         length = checked_count("frame_length", frame_length, SHORTEST_FRAME, LONGEST_FRAME)
         pool = checked_count("frames_per_result", frames_per_result, 1, LONGEST_RESULT // length)
@@ -50,6 +51,7 @@ class FrameSink(gr.basic_block):
         self.listeners: list[Callable[[Any], None]] = []
         self.error: Exception | None = None
         self._is_tuned, self._next_call = False, 0.0
+        self._batch = max(batch_samples // length, pool + 1)
         self.stop()
 
     @property
@@ -87,7 +89,7 @@ class FrameSink(gr.basic_block):
 
     def stop(self) -> bool:
         """Buffers are sized by their reader's multiple before it starts. Kept longer, that would lose the tail."""
-        self.set_output_multiple(max(BATCH_SAMPLES // self.frame_length, self.frames_per_result + 1))
+        self.set_output_multiple(self._batch)
         return True
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:

@@ -12,7 +12,7 @@ from ..results import Verdict
 from .pooling import Evidence, Judge, Prediction
 from .runner import batch_size, one_thread
 
-BATCHES_AT_ONCE = 4  # bounds memory, and lets one call of an expert serve them all
+BATCHES_AT_ONCE = 8  # bounds memory, and lets one call of an expert serve them all
 
 
 class Classifier(ABC):

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+LARGEST_GAP = 60  # between logits; beyond it the exponential overflows, or is denormal and slow
+
 
 class DropoutGate(nn.Module):
     """A Monte Carlo dropout classifier that says how far it doubts another network's answer.
@@ -29,6 +31,10 @@ class DropoutGate(nn.Module):
 
         That joins their spread, which is the paper's score, with their mean doubt, which the spread misses.
         """
-        probabilities = self.output(self.hidden(features).relu()[:, None] * self.masks).softmax(dim=2)
-        support = (probabilities * functional.one_hot(answer, self.output.out_features)[:, None]).sum(dim=2)
+        # Every pass in one product, with the passes innermost, since a softmax along a short last axis is slow.
+        weights = self.output.weight[:, None] * self.masks
+        logits = functional.linear(self.hidden(features).relu(), weights.flatten(0, 1)).reshape(-1, *weights.shape[:2])
+        logits = logits + self.output.bias[:, None]
+        chosen = (logits * functional.one_hot(answer, self.output.out_features)[:, :, None].float()).sum(dim=1)
+        support = 1 / (logits - chosen[:, None]).clamp(-LARGEST_GAP, LARGEST_GAP).exp().sum(dim=1)
         return ((1 - support) ** 2).mean(dim=1).sqrt()

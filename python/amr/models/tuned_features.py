@@ -76,7 +76,9 @@ class Receiver(nn.Module):
 
 def _bands(samples: Tensor) -> list[Tensor]:
     """The power in each of 64 bands, and how it comes and goes in each and in all."""
-    cells = power(torch.fft.fft(samples.reshape(-1, 64, 64), norm="ortho"))
+    parts = torch.view_as_real(torch.fft.fft(samples.reshape(-1, 64, 64), norm="ortho"))
+    parts = parts * parts  # quicker than `power`, which reads with a stride twice
+    cells = parts[..., 0] + parts[..., 1]
     mean, square, course = cells.mean(dim=1), (cells * cells).mean(dim=1), cells.mean(dim=2)
     flicker = square.sum(dim=1, keepdim=True) / (mean * mean).sum(dim=1, keepdim=True)
     return [mean, square / (mean * mean), flicker, (course * course).mean(dim=1, keepdim=True) - 1]
