@@ -15,7 +15,7 @@ from ..inference.pooling import REJECTED
 from ..inference.signals import OpenSignals
 from ..inference.tuned import TunedSignal, takes_detected_frames
 from ..results import Result
-from .frame_sink import BATCH_SAMPLES, WORK_DONE, FrameSink
+from .frame_sink import WORK_DONE, FrameSink
 
 RESULT_SAMPLES = 4096  # shorter frames are pooled up to this, unless the user says otherwise
 
@@ -41,7 +41,7 @@ class ClassifierSink(FrameSink):
             frames_per_result = max(1, RESULT_SAMPLES // classifier.frame_length)
         classes = gr.gateway.py_io_signature(0, 1, [np.int16])
         # A cheap model for tuned streams needs larger batches before a call of its expert is worth its overhead.
-        batch = BATCH_SAMPLES * (1 if takes_detected_frames(classifier) else 2)
+        batch = 1 if takes_detected_frames(classifier) else 2
         super().__init__(name, classifier.frame_length, sample_rate, center_freq, frames_per_result, classes, batch)
         self.classifier, self.labels = classifier, classifier.labels
         self._tuned, self._has_warned = TunedSignal(classifier), False

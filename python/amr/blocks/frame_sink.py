@@ -40,7 +40,7 @@ class FrameSink(gr.basic_block):
         center_freq: float,
         frames_per_result: int,
         outputs: Any = None,
-        batch_samples: int = BATCH_SAMPLES,
+        batch_factor: int = 1,
     ) -> None:
         length = checked_count("frame_length", frame_length, SHORTEST_FRAME, LONGEST_FRAME)
         pool = checked_count("frames_per_result", frames_per_result, 1, LONGEST_RESULT // length)
@@ -51,7 +51,7 @@ class FrameSink(gr.basic_block):
         self.listeners: list[Callable[[Any], None]] = []
         self.error: Exception | None = None
         self._is_tuned, self._next_call = False, 0.0
-        self._batch = max(batch_samples // length, pool + 1)
+        self._batch = max(batch_factor * BATCH_SAMPLES // length, pool + 1)
         self.stop()
 
     @property
