@@ -47,6 +47,11 @@ def _created(path: Path) -> Iterator[h5py.File]:
     file.close()
 
 
+def complex_frames(planes: np.ndarray) -> np.ndarray:
+    """From frames × 2 × length."""
+    return (planes[:, 0] + 1j * planes[:, 1]).astype(np.complex64)
+
+
 def write_dataset(path: Path, parts: Iterable[Dataset], description: str = "") -> None:
     """Stream `parts`, which share their labels and columns, into one file."""
     with replacing(path) as partial, _created(partial) as file:

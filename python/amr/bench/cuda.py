@@ -1,6 +1,6 @@
 """The shipped models on a GPU. Given their datasets, this needs no GNU Radio."""
 
-import time
+import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from ..inference.load import load_model
-from ..training.dataset import read_hdf5
+from ..training.dataset import complex_frames, read_hdf5
 from ..training.generation import generate, recipe_module
-from .streams import SEED, complex_frames
+from .streams import SEED
 from .timing import Row, Run
 
 PER_CELL = {"field": 8, "hybrid14": 15, "rml2016": 50}
@@ -20,12 +20,7 @@ REPEATS = 3
 
 
 def _wall_seconds(run: Run) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(timeit.repeat(run, number=1, repeat=REPEATS))
 
 
 def cuda(folder: Path, scale: float) -> Iterator[Row]:

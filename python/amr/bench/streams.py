@@ -6,14 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..training.dataset import complex_frames
 from ..training.generation import recipe_module
 
 RATE = 200e3  # Hz, of both datasets
 SEED = 3003
-
-
-def complex_frames(planes: np.ndarray) -> np.ndarray:
-    return (planes[:, 0] + 1j * planes[:, 1]).astype(np.complex64)
 
 
 def _frames(dataset: str, per_cell: int, every: int = 1) -> np.ndarray:

@@ -63,7 +63,7 @@ class Runner:
 
     def __call__(self, *inputs: np.ndarray | Tensor) -> list[np.ndarray]:
         batches = []
-        # Unoptimised, because the optimiser stalls on each new batch size, for seconds on CUDA, and gains nothing.
+        # Unoptimised, because the optimiser profiles each new batch size, and batches vary from call to call.
         with torch.inference_mode(), torch.jit.optimized_execution(False):
             for parts in zip(*(torch.as_tensor(array).split(self._batch) for array in inputs), strict=True):
                 outputs = self._module(*(part.to(self.device) for part in parts))

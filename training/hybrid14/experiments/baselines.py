@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from ....dsp.spectrum import estimate_spectrum
-from ...dataset import Dataset
+from ...dataset import Dataset, complex_frames
 from .setting import Chart, Setting, by_snr
 
 AT_ONCE = 256  # frames
@@ -39,7 +39,7 @@ RULES = {
 
 def _features(frames: np.ndarray) -> np.ndarray:
     """The columns NAMES, then the spectrum."""
-    samples = (frames[:, 0] + 1j * frames[:, 1]).astype(np.complex64)
+    samples = complex_frames(frames)
     level, square = np.abs(samples) ** 2, samples * samples
     frequency = np.angle(samples[:, 1:] * samples[:, :-1].conj())
     swing = frequency.var(axis=1)

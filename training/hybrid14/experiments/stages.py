@@ -1,6 +1,6 @@
 """Each stage alone, and the cascade at its own threshold and at others."""
 
-import time
+import timeit
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -25,11 +25,7 @@ CLEAR_SNR = 5  # dB
 def _milliseconds(model: Cascade, frames: np.ndarray, threshold: float) -> float:
     """For one frame."""
     kept, model.thresholds["expert"] = model.thresholds["expert"], threshold
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        model.evidence(frames)
-        times.append(time.perf_counter() - start)
+    times = timeit.repeat(lambda: model.evidence(frames), number=1, repeat=3)
     model.thresholds["expert"] = kept
     return 1e3 * min(times) / len(frames)
 
