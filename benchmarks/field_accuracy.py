@@ -12,6 +12,7 @@ import numpy as np
 
 from gnuradio import amr
 from gnuradio.amr.results import UNKNOWN
+from gnuradio.amr.training.evaluation.metrics import expected_calibration_error
 from gnuradio.amr.training.field.draws import log_uniform
 from gnuradio.amr.training.field.matching import match
 from gnuradio.amr.training.field.modulators import MODULATORS
@@ -68,11 +69,8 @@ def report(known: list[Trial], strangers: list[Trial]) -> None:
         own = [trial for trial in strangers if trial.sent == label]
         print(f"  {label}: {share(own, UNKNOWN)}", Counter(trial.found for trial in own).most_common(4))
     seen = [trial for trial in known if trial.found != MISSED]
-    confidence = np.array([trial.confidence for trial in seen])
-    gaps = np.bincount(
-        (confidence * 15).astype(int).clip(max=14), confidence - [trial.found == trial.sent for trial in seen]
-    )
-    print(f"Expected calibration error, 15 bins, every SNR: {np.abs(gaps).sum() / len(seen):.3f}")
+    confidence, right = np.array([(trial.confidence, trial.found == trial.sent) for trial in seen]).T
+    print(f"Expected calibration error, 15 bins, every SNR: {expected_calibration_error(confidence, right):.3f}")
     print(f"Signals that needed the expert: {np.mean([trial.expert for trial in clear]):.1%}")
     errors = np.array([trial.rate_error for trial in clear if trial.rate_error is not None])
     print(f"Symbol rate within 2%: {np.mean(errors <= 0.02):.1%}, null: {np.mean(np.isinf(errors)):.1%}")

@@ -24,7 +24,6 @@ from gnuradio.amr.cli.main import main as gr_amr
 from gnuradio.amr.io.annotations import annotate, user_labels
 from gnuradio.amr.io.recording import open_recording
 from gnuradio.amr.training.checkpoint import CHECKPOINT_FILE, Checkpoint
-from gnuradio.amr.training.dualbranch import experiment
 from gnuradio.amr.training.fitting import Schedule, fit
 
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -75,7 +74,9 @@ def train_students(folder: Path, steps: int) -> None:
     frames = np.random.default_rng(0).standard_normal((40, 2, 128))
     np.savez("data.npz", X=frames, mod=["A", "B"] * 20, snr=np.zeros(40))
     words = f"train dualbranch data.npz -o model --labels 4 --batch 8 --epochs {steps} --epoch-steps 1 --device cpu"
-    with patch.object(experiment, "Checkpoint", partial(Checkpoint, interval=0)):
+    with patch.object(
+        Checkpoint, "beside", lambda _, run: Checkpoint(Path("model.checkpoint"), run, interval=0)
+    ):
         raise SystemExit(gr_amr([*words.split(), "--force"]))
 
 

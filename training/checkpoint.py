@@ -24,6 +24,10 @@ class Checkpoint:
     interval: float = 10.0  # s between writes
     _parts: list["Checkpoint"] = field(default_factory=list)
 
+    @classmethod
+    def beside(cls, model: Path, identity: str) -> "Checkpoint":
+        return cls(model.with_name(f"{model.name}.checkpoint"), identity)
+
     def part(self, name: str) -> "Checkpoint":
         """A file of its own for one stage of the run."""
         self._parts.append(Checkpoint(self.path.with_name(f"{self.path.name}-{name}"), self.identity))

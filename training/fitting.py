@@ -11,6 +11,7 @@ from rich.progress import Progress
 from torch import Tensor, nn
 
 from .checkpoint import Checkpoint
+from .optimising import moments, restore_moments, warm_cosine
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,7 @@ class Schedule:
     patience: float = math.inf  # epochs without a better validation score
 
     def rate(self, done: float) -> float:
-        rising = done / self.warm_up + 0.01 if self.warm_up else 1
-        return self.learning_rate * min(rising, (1 + math.cos(math.pi * done)) / 2)
+        return self.learning_rate * warm_cosine(done, self.warm_up, first=0.01)
 
 
 def reduced_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
@@ -57,7 +57,7 @@ def fit(
         with checkpoint.understanding():
             first, best, scores = state["epochs"], groups.pop("best", {}), state.get("scores", [])
             network.load_state_dict(groups.pop("network"))
-            optimiser.load_state_dict({**optimiser.state_dict(), "state": {int(key): groups[key] for key in groups}})
+            restore_moments(optimiser, groups)
     steps = max(1, len(rows) // schedule.batch)
     with Progress(console=Console(stderr=True)) as progress:
         task = progress.add_task(f"training {name}", total=schedule.epochs * steps, completed=first * steps)
@@ -82,8 +82,7 @@ def fit(
                 best = copy.deepcopy(network.state_dict()) if scores[-1] == max(scores) else best
                 progress.update(task, description=f"training {name}, validation {max(scores):.2%}")
             if checkpoint:
-                moments = {str(index): values for index, values in optimiser.state_dict()["state"].items()}
-                groups = {"network": network.state_dict(), "best": best, **moments}
+                groups = {"network": network.state_dict(), "best": best, **moments(optimiser)}
                 checkpoint.write(groups, {"epochs": epoch + 1, "scores": scores})
     if best:
         network.load_state_dict(best)

@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 
 from ...results import CARRIER, UNKNOWN
+from ..constellations import grid, pam, psk, qam, rings
 from ..dataset import Dataset
 from ..field import angle, linear, strangers
 from ..field.channel import radiate
 from ..field.draws import Rng, chance, log_uniform, phasor, pick
 from ..field.examples import FRAME_CYCLES, FRAME_LENGTH, example
 from ..field.modulators import MODULATORS
-from ..field.strangers import Modulator
-from ..field.waveform import Waveform
+from ..field.waveform import Modulator, Waveform
 from ..generation import Recipe
 
 RECORDINGS = 4  # of each protocol
@@ -42,7 +42,7 @@ def _carriers(rng: Rng, cycles: float) -> Waveform:
 
 def _spread(rng: Rng, cycles: float) -> Waveform:
     """Each bit is one period of a spreading code."""
-    waveform = linear.shaped(rng, cycles, linear.psk(2), unshaped=0.4)
+    waveform = linear.shaped(rng, cycles, psk(2), unshaped=0.4)
     code = rng.choice([-1, 1], int(log_uniform(rng, 7, 130)))
     waveform.source = np.kron(waveform.source, code)[: len(waveform.source)].astype(np.complex64)
     return waveform
@@ -64,15 +64,15 @@ _RING_LAYOUTS = {
 FAMILIES: dict[str, Modulator] = {
     **{name: modulator for name, modulator in MODULATORS.items() if name != CARRIER},
     **{f"{order} tones": partial(_tones, order=order) for order in (3, 5, 6, 7, 9, 12, 16, 32)},
-    **{f"{order} phases": _points(linear.psk(order)) for order in (3, 6, 16)},
-    **{f"rings {sizes}": _points(strangers.rings(list(sizes), list(radii))) for sizes, radii in _RING_LAYOUTS.items()},
-    "cross": _points(linear.qam(36)[np.abs(linear.qam(36)) < 7]),
-    "4 levels": _points(np.arange(-3, 4, 2) + 0j),
-    "8 levels": _points(np.arange(-7, 8, 2) + 0j),
+    **{f"{order} phases": _points(psk(order)) for order in (3, 6, 16)},
+    **{f"rings {sizes}": _points(rings(sizes, radii)) for sizes, radii in _RING_LAYOUTS.items()},
+    "cross": _points(qam(32)),
+    "4 levels": _points(pam(4)),
+    "8 levels": _points(pam(8)),
     "4 amplitudes": _points(np.arange(1, 5) + 0j),
-    "2 by 4": _points((np.arange(-3, 4, 2)[:, None] + np.array([-1j, 1j])).ravel()),
-    "turning BPSK": _points(linear.psk(2), np.pi / 2),
-    "turning 8PSK": _points(linear.psk(8), 3 * np.pi / 8),
+    "2 by 4": _points(grid(4, 2)),
+    "turning BPSK": _points(psk(2), np.pi / 2),
+    "turning 8PSK": _points(psk(8), 3 * np.pi / 8),
     "hopper": strangers.hopper,
     "coded pulses": strangers.coded_pulses,
     "carriers": _carriers,

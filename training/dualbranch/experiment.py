@@ -77,7 +77,7 @@ class Experiment:
 
     def _checkpoint(self, run: Run) -> Checkpoint:
         identity = hashlib.sha256(json.dumps(self._describe(run)).encode()).hexdigest()
-        return Checkpoint(run.output.with_name(f"{run.output.name}.checkpoint"), identity)
+        return Checkpoint.beside(run.output, identity)
 
     def _labelled_rows(self, run: Run) -> np.ndarray:
         return choose_labelled(self.split, run.labels_per_cell, np.random.default_rng(run.seed))
@@ -119,7 +119,7 @@ class Experiment:
             report = {"run": self._describe(run), "seconds": seconds, "test": test, "history": history}
             write_model(run.output, students, info)
             write_report(run.output, report)
-            checkpoint.path.unlink(missing_ok=True)
+            checkpoint.remove()
             return report
 
         return self.cluster.from_leader(finish)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ..checkpoint import Groups
+from ..optimising import moments, restore_moments
 from .cluster import Cluster
 from .settings import Settings
 
@@ -56,14 +57,12 @@ class Learner:
 
     def state(self) -> tuple[Groups, dict[str, Any]]:
         groups = {"students": self.students.state_dict(), "kept": copy.deepcopy(self.kept.state_dict())}
-        moments = {f"moments{index}": state for index, state in self._optimiser.state_dict()["state"].items()}
-        return {**groups, "best": self.best, **moments}, self._scaler.state_dict()
+        return {**groups, "best": self.best, **moments(self._optimiser, "moments")}, self._scaler.state_dict()
 
     def restore(self, groups: Groups, scaler: dict[str, Any]) -> None:
         self.students.load_state_dict(groups["students"])
         self.kept.load_state_dict(groups["kept"])
         self.best = groups.get("best", {})
-        moments = {int(name.removeprefix("moments")): groups[name] for name in groups if name.startswith("moments")}
-        self._optimiser.load_state_dict({**self._optimiser.state_dict(), "state": moments})
+        restore_moments(self._optimiser, groups, "moments")
         if scaler:  # empty in a checkpoint that a CPU wrote
             self._scaler.load_state_dict(scaler)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from ...errors import AmrError
 from ..checkpoint import Checkpoint
+from ..scoring import in_batches
 from .batches import Batches, TrainingData, mix_seed
 from .cluster import Cluster
 from .learner import Learner
@@ -33,10 +34,7 @@ class _Position:
 
 def predict_logits(students: nn.Module, frames: np.ndarray, device: torch.device) -> Tensor:
     """Frames × 2 students × classes, on the CPU."""
-    students.eval()
-    with torch.no_grad():
-        batches = torch.as_tensor(frames).split(SCORING_BATCH)
-        return torch.cat([students(batch.to(device, torch.float32)) for batch in batches]).cpu()
+    return in_batches(students.eval(), frames, SCORING_BATCH, device).cpu()
 
 
 class _Run:

@@ -1,8 +1,8 @@
 """What the training loop is told."""
 
-import math
 from dataclasses import dataclass, field
 
+from ..optimising import warm_cosine
 from .losses import Objective
 
 WARM_UP = 0.03  # share of training
@@ -26,9 +26,7 @@ class Settings:
 
     def rate_at(self, progress: float) -> float:
         """The learning rate when `progress`, from 0 to 1, of training is done."""
-        if not self.cosine:
-            return self.learning_rate
-        return self.learning_rate * min(progress / WARM_UP, (1 + math.cos(math.pi * progress)) / 2)
+        return self.learning_rate * (warm_cosine(progress, WARM_UP) if self.cosine else 1)
 
     def ramp_at(self, progress: float) -> float:
         return min(progress / self.ramp, 1.0) if self.ramp else 1.0

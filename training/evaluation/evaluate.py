@@ -8,16 +8,19 @@ import torch
 
 from ...errors import AmrError
 from ...inference.classifier import Classifier
+from ...inference.students import Students
 from ...models.model_file import read_model
 from ...models.student_pair import StudentPair
 from ...results import UNKNOWN
 from ..dataset import Dataset
+from ..scoring import in_batches
 from .metrics import score
 
 TSNE_POINTS = 2000
 TSNE_PERPLEXITY = 30
 TSNE_FEWEST = 4
 SMALLEST_PROBABILITY = 1e-6
+AT_ONCE = 256  # frames
 
 
 def evaluate(classifier: Classifier, dataset: Dataset) -> dict[str, Any]:
@@ -38,12 +41,10 @@ def evaluate(classifier: Classifier, dataset: Dataset) -> dict[str, Any]:
 
 def _features(model: str | Path, classifier: Classifier, frames: np.ndarray) -> np.ndarray:
     """Both students' last hidden layers; for other models, the log-probabilities."""
-    network, _ = read_model(model)
+    network = read_model(model)[0] if isinstance(classifier, Students) else None  # a TorchScript file shows no layers
     if not isinstance(network, StudentPair):
         return np.log(classifier.predict(frames).probabilities + SMALLEST_PROBABILITY)
-    with torch.no_grad():
-        batches = torch.as_tensor(frames, dtype=torch.float32).split(256)
-        return torch.cat([torch.cat(network.embed(batch), 1) for batch in batches]).numpy()
+    return in_batches(lambda batch: torch.cat(network.embed(batch), 1), frames, AT_ONCE).numpy()
 
 
 def tsne(model: str | Path, classifier: Classifier, dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:

@@ -7,21 +7,13 @@ from scipy.signal import lfilter
 from gnuradio import blocks, digital
 from gnuradio.filter import firdes, interp_fir_filter_ccf
 
+from ..constellations import psk, qam
 from . import messages
 from .draws import Rng, chance, log_uniform, pick
 from .waveform import Waveform
 
 SPS = 8  # samples a symbol
 SPAN = 12  # symbols in a shaping filter
-
-
-def psk(order: int) -> np.ndarray:
-    return np.exp(2j * np.pi * np.arange(order) / order)
-
-
-def qam(order: int) -> np.ndarray:
-    levels = np.arange(1 - order**0.5, order**0.5, 2)
-    return (levels[:, None] + 1j * levels).ravel()
 
 
 def smoothed_rectangle(length: int, edge: float) -> np.ndarray:

@@ -30,9 +30,9 @@ FAST_WEIGHT = 0.5
 
 def _loss(network: FieldCascade, batch: list[Tensor], classes: Tensor, log_prior: Tensor) -> Tensor:
     spectra, courses, statistics, symbols, samples, mask = batch
-    embedding = network.fast.embedding(spectra, courses, statistics)
+    embedding = network.fast.embed(network.fast.readings(spectra, courses, statistics))
     outputs = [
-        (network.expert.logits(samples, mask, symbols, embedding), 1.0),
+        (network.expert.head(network.expert.readings(samples, mask, symbols, embedding)), 1.0),
         (network.fast.head(embedding), FAST_WEIGHT),
         (network.fast.gate.logits(embedding.detach()), FAST_WEIGHT),
     ]

@@ -11,6 +11,7 @@ from .channel import blemished, oscillator, propagation, radiate
 from .draws import Rng, chance, log_uniform, pick, white_noise
 from .modulators import MODULATORS
 from .receiver import receive
+from .waveform import Modulator
 
 # How badly a signal may be treated, from 0 to 1. Dense constellations need, and get, better radios and links.
 HARSHNESS = {"16QAM": 0.4, "64QAM": 0.35, "8PSK": 0.6, "32APSK": 0.35, UNKNOWN: 0.4}
@@ -29,10 +30,10 @@ class Emission:
     start: int = 0
     length: int = 0
     symbol_rate: float | None = None
-    modulator: strangers.Modulator | None = None  # in place of the label's own
+    modulator: Modulator | None = None  # in place of the label's own
 
 
-def _modulator(rng: Rng, emission: Emission) -> strangers.Modulator:
+def _modulator(rng: Rng, emission: Emission) -> Modulator:
     if emission.modulator:
         return emission.modulator
     if emission.label == UNKNOWN:
@@ -58,9 +59,8 @@ def transmit(rng: Rng, emission: Emission, impaired: bool = True) -> np.ndarray:
     if emission.label in SLOTTED and chance(rng, 0.14):  # time slots, or packets in quick succession
         on = log_uniform(rng, 100, 900)
         slot, place = np.divmod(np.arange(len(samples)) * emission.bandwidth, on + log_uniform(rng, 5, 250))
-        samples *= np.exp(rng.normal(0, 0.4 * harshness * chance(rng, 0.4), int(slot[-1]) + 1))[
-            slot.astype(int)
-        ].astype(np.float32)
+        levels = np.exp(rng.normal(0, 0.4 * harshness * chance(rng, 0.4), int(slot[-1]) + 1))
+        samples *= levels[slot.astype(int)].astype(np.float32)
         samples *= (np.minimum(place, on - place) / rng.uniform(0.1, 3)).clip(0, 1).astype(np.float32)
     return samples
 
@@ -76,7 +76,7 @@ def lone_signal(
     snr_db: float,
     cycles: float,
     impaired: bool = True,
-    modulator: strangers.Modulator | None = None,
+    modulator: Modulator | None = None,
 ) -> tuple[np.ndarray, Emission]:
     """One signal lasting about `cycles` / bandwidth, in a random receiver's band, perhaps with a neighbour."""
     widths = {log_uniform(rng, 0.04, 0.3): 6, rng.uniform(0.3, 0.95): 2, log_uniform(rng, 0.003, 0.04): 1.2}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..constellations import grid, pam, psk, qam, rings
 from . import angle, linear
 from .draws import Rng, chance, filtered, frequencies, log_uniform, phasor, pick, white_noise
 from .waveform import Modulator, Waveform
@@ -10,12 +11,7 @@ OVERSAMPLING = angle.OVERSAMPLING
 KEYED_SHAPES = {"rectangle": 5, "gaussian": 3, "root": 0.5}
 
 
-def rings(counts: list[int], radii: list[float]) -> np.ndarray:
-    return np.concatenate([r * linear.psk(n) * np.exp(1j * np.pi / n) for n, r in zip(counts, radii, strict=True)])
-
-
 def odd_constellation(rng: Rng, cycles: float) -> Waveform:
-    grid = linear.qam(36)
     layouts = [
         [4, 12],
         [8, 8],
@@ -32,13 +28,7 @@ def odd_constellation(rng: Rng, cycles: float) -> Waveform:
     counts = layouts[rng.integers(len(layouts))]
     radii = 1 + np.arange(len(counts)) * rng.uniform(0.8, 2.2) ** np.linspace(1, 1.2, len(counts))
     radii[0] *= counts[0] > 1
-    choices = [
-        rings(counts, list(radii)),
-        grid[np.abs(grid) < 7],  # the 32-point cross
-        np.array([-3, -1, 1, 3]) + 0j,
-        (np.array([[-3], [-1], [1], [3]]) + np.array([-1j, 1j])).ravel(),
-        linear.psk(pick(rng, {3: 1, 5: 1, 6: 1})),
-    ]
+    choices = [rings(counts, list(radii)), qam(32), pam(4), grid(4, 2), psk(pick(rng, {3: 1, 5: 1, 6: 1}))]
     return linear.shaped(rng, max(cycles, 1000), choices[pick(rng, {0: 9, 1: 1, 2: 1, 3: 1, 4: 1})])
 
 

@@ -6,10 +6,10 @@ from torch import Tensor
 from ...models.blind_receiver import symbol_statistics
 from ...models.frame_math import normalised
 from ...models.survey import survey
+from .reframing import cut_lengths, passband_noise, reframed
 
 BATCH = 32  # frames whose features are computed at once, to stay in the cache
 CROP = 1024  # samples that the temporal network trains on
-SHORTEST_CUT = 1024
 CENTRING_ERROR = 0.02  # cycles a sample
 
 
@@ -22,22 +22,16 @@ def augmented(frames: Tensor, generator: torch.Generator) -> Tensor:
         return torch.rand(count, 1, generator=generator)
 
     places, lengths = torch.arange(length)[None], mask.sum(dim=1, keepdim=True)
-    kept = torch.where(
-        uniform() < 0.15, torch.minimum(lengths, SHORTEST_CUT + uniform() * (length - SHORTEST_CUT)), lengths
-    ).long()
+    kept = cut_lengths(mask, uniform() < 0.15, uniform()).long()
     source = places + (uniform() * (lengths - kept)).long()
     source = torch.where(uniform() < 0.35, lengths.long() - 1 - source, source)
     samples = samples.gather(1, source.clamp(0, length - 1))
     samples = torch.where(uniform() < 0.5, samples.conj(), samples)
 
-    frequency = torch.fft.fftfreq(length)[None]
-    noise = torch.randn(count, length, dtype=torch.complex64, generator=generator) * (frequency.abs() < 0.25)
-    noise = noise * (uniform() < 0.25) * 10 ** (-0.8 - uniform())
-    tilt = 1 + frequency * (uniform() - 0.5) * (uniform() < 0.3)
-    samples = torch.fft.ifft(torch.fft.fft(samples, norm="ortho") * tilt + noise, norm="ortho")
-    phase = 2 * torch.pi * CENTRING_ERROR * uniform() ** 2 * torch.randn(count, 1, generator=generator) * places
-    samples = samples * torch.complex(phase.cos(), phase.sin()) * (places < kept)
-    return torch.stack([samples.real, samples.imag], dim=1)
+    noise = passband_noise(samples, generator) * (uniform() < 0.25) * 10 ** (-0.8 - uniform())
+    tilt = (uniform() - 0.5) * (uniform() < 0.3)
+    step = 2 * torch.pi * CENTRING_ERROR * uniform() ** 2 * torch.randn(count, 1, generator=generator)
+    return reframed(samples, kept, tilt, noise, step)
 
 
 class Views:

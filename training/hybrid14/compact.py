@@ -6,12 +6,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from ...models.frame_math import planes
 from ...models.hybrid_cascade import HybridCascade
 from ...models.tuned_features import LENGTH, glance
 from ..checkpoint import Checkpoint
 from ..dataset import Dataset
 from ..fitting import Schedule, fit
-from .strangers import chance, phasor, strangers, uniform, unit_power
+from .draws import chance, rotation, uniform, unit_power
+from .strangers import strangers
 
 SCHEDULE = Schedule(batch=256, learning_rate=4e-3, weight_decay=0.05, warm_up=0.04)
 STRANGERS = 0.2  # for each known frame
@@ -33,13 +35,12 @@ def augmented(samples: Tensor, snr: Tensor) -> Tensor:
     count = len(samples)
     samples = torch.where(chance(count, 0.5), samples.conj(), samples)
     samples = torch.where(chance(count, 0.5), samples.flip(1), samples)
-    echo = chance(count, 0.1) * uniform(count, 0, 0.25) * phasor(uniform(count))
+    echo = chance(count, 0.1) * uniform(count, 0, 0.25) * rotation(uniform(count))
     samples = unit_power(samples + echo * samples.roll(int(torch.randint(1, 8, (), device="cpu")), dims=1))
     offset = chance(count, 0.25) * uniform(count, -MISTUNING, MISTUNING)
-    samples = samples * phasor(offset * torch.arange(LENGTH) + uniform(count))
+    samples = samples * rotation(offset * torch.arange(LENGTH) + uniform(count))
     wanted = WEAKEST_SNR + (snr.clamp(max=STRONGEST_SNR) - WEAKEST_SNR) * uniform(count) ** 1.5
-    samples = _weakened(samples, snr, torch.where(chance(count, 0.6), wanted, snr.clamp(max=STRONGEST_SNR)))
-    return torch.stack([samples.real, samples.imag], dim=1)
+    return planes(_weakened(samples, snr, torch.where(chance(count, 0.6), wanted, snr.clamp(max=STRONGEST_SNR))))
 
 
 def draw_batch(frames: Tensor, classes: Tensor, snr: Tensor, unknown: int) -> tuple[Tensor, Tensor]:

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from ..constellations import pam, psk, qam, rings
 from ..field.draws import Rng, log_uniform, pick
-from ..field.linear import psk, qam
 from ..generation import Recipe
 from .dataset import SNRS, Transmitters, make_cell
 from .transmitters import ROLL_OFFS, RUN, SPS, SYMBOLS, Transmission, analogue, audio, fsk, linear, shaper
@@ -36,13 +36,13 @@ def _radar(rng: Rng) -> Transmission:
 
 LEFT_OUT: Transmitters = {
     "DSB-SC": _dsb,
-    "4PAM": partial(linear, np.arange(-3, 4, 2)),
+    "4PAM": partial(linear, pam(4)),
     "8FSK": partial(fsk, 8),
     "OQPSK": _oqpsk,
     "PI4DQPSK": _pi4_dqpsk,
-    "16APSK": partial(linear, np.r_[psk(4) * np.exp(1j * np.pi / 4), 2.85 * psk(12) * np.exp(1j * np.pi / 12)]),
+    "16APSK": partial(linear, rings([4, 12], [1, 2.85])),
     "16PSK": partial(linear, psk(16)),
-    "32QAM": partial(linear, qam(36)[np.abs(qam(36)) < 7]),
+    "32QAM": partial(linear, qam(32)),
     "64QAM": partial(linear, qam(64)),
     "radar": _radar,
 }

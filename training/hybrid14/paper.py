@@ -1,6 +1,5 @@
 """Training the paper's three networks, one after another and with no augmentation."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...models.paper_cascade import BayesianMlp, BiLstm, SpectrogramCnn
 from ..checkpoint import Checkpoint
 from ..dataset import Dataset
 from ..fitting import Schedule, fit, reduced_precision
+from ..scoring import in_batches
 
 Network = SpectrogramCnn | BayesianMlp | BiLstm
 
@@ -20,18 +20,12 @@ LSTM_SCHEDULE = Schedule(batch=512, learning_rate=1e-3, warm_up=0.02, longest_gr
 AT_ONCE = 128  # frames
 
 
-def _in_batches(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
-    with torch.no_grad():
-        return torch.cat([function(batch) for batch in rows.split(AT_ONCE)])
-
-
 def features_of(network: Network, frames: np.ndarray) -> Tensor:
-    device = next(network.parameters()).device
-    return _in_batches(lambda batch: network.features(batch.to(device).float()), torch.from_numpy(frames))
+    return in_batches(network.features, frames, AT_ONCE, next(network.parameters()).device)
 
 
 def answers(network: nn.Module, features: Tensor) -> np.ndarray:
-    return _in_batches(network, features).argmax(dim=1).cpu().numpy()
+    return in_batches(network, features, AT_ONCE).argmax(dim=1).cpu().numpy()
 
 
 def train_network(

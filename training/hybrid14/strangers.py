@@ -8,29 +8,14 @@ import math
 import torch
 from torch import Tensor
 
-from ...models.frame_math import power
+from ...models.frame_math import root_raised_cosine
 from ...models.tuned_features import LENGTH
+from .draws import chance, rotation, uniform, unit_power
 
 RUN = 5120  # samples, of which a frame is a part, so that it does not wrap round
 SPS = 20
 OTHER_SPS = (5, 8, 10, 16, 32, 40, 64)  # at four samples a symbol BPSK is DSSS
 MOST_POINTS = 48
-
-
-def uniform(count: int, low: float = 0.0, high: float = 1.0) -> Tensor:
-    return low + (high - low) * torch.rand(count, 1)
-
-
-def chance(count: int, probability: float) -> Tensor:
-    return torch.rand(count, 1) < probability
-
-
-def phasor(turns: Tensor) -> Tensor:
-    return torch.polar(torch.ones_like(turns), 2 * math.pi * turns)
-
-
-def unit_power(samples: Tensor) -> Tensor:
-    return samples * torch.rsqrt(power(samples).mean(dim=1, keepdim=True) + 1e-20)
 
 
 def _one_of(count: int, values: tuple[float, ...]) -> Tensor:
@@ -48,8 +33,7 @@ def _held(values: Tensor, sps: Tensor | int) -> Tensor:
 
 def _shaped(symbols: Tensor, sps: Tensor | int = SPS) -> Tensor:
     held, count = _held(symbols, sps), len(symbols)
-    distance = torch.fft.fftfreq(RUN).abs() * sps
-    response = torch.cos(math.pi / 2 * ((distance - 0.5) / uniform(count, 0.2, 0.5) + 0.5).clamp(0, 1))
+    response = root_raised_cosine(torch.fft.fftfreq(RUN).abs() * sps, uniform(count, 0.2, 0.5))
     rounded = torch.fft.ifft(torch.fft.fft(held * (torch.arange(RUN) % sps == 0)) * response)
     return torch.where(chance(count, 0.15), held, rounded)
 
@@ -70,22 +54,22 @@ def _constellations(count: int) -> Tensor:
     phases = _one_of(count, (3, 5, 6, 7, 10, 24))
     radii = 1 + _digits(_one_of(count, (1, 2, 2, 3))).mul(uniform(count, 1, 3)).sqrt() * uniform(count, 0.5, 2)
     kind = uniform(count)
-    rings = radii * phasor(_digits(phases) / phases)
+    rings = radii * rotation(_digits(phases) / phases)
     return _cut(_shaped(torch.where(kind < 0.2, scattered, torch.where(kind < 0.65, grids, rings))))
 
 
 def _known_symbols(count: int, symbols: int = RUN // SPS) -> Tensor:
     orders = _one_of(count, (2, 4, 4, 8))
-    return phasor((_digits(orders, symbols) + 0.5) / orders)
+    return rotation((_digits(orders, symbols) + 0.5) / orders)
 
 
 def _skewed(count: int) -> Tensor:
     """PSK that turns from symbol to symbol, or whose I and Q are out of step."""
     symbols = _known_symbols(count)
     turning = chance(count, 0.4)
-    runs = _shaped(symbols * phasor(turning * uniform(count, 0.09, 0.4) * torch.arange(symbols.shape[1])))
+    runs = _shaped(symbols * rotation(turning * uniform(count, 0.09, 0.4) * torch.arange(symbols.shape[1])))
     delay = ~turning * (SPS * uniform(count, 0.2, 0.45)).long()
-    runs = torch.where(turning, runs, runs * phasor(torch.tensor(1 / 8)) ** chance(count, 0.3))
+    runs = torch.where(turning, runs, runs * rotation(torch.tensor(1 / 8)) ** chance(count, 0.3))
     return _cut(torch.complex(runs.real, runs.imag.gather(1, (torch.arange(RUN) + delay) % RUN)))
 
 
@@ -98,7 +82,7 @@ def _other_rates(count: int) -> Tensor:
 def _tones(count: int) -> Tensor:
     orders = _one_of(count, (3, 5, 6, 7, 10, 12, 16))
     spacing = torch.minimum(uniform(count, 0.4, 2), 16 / orders) / SPS
-    return _cut(phasor((_held(_digits(orders) - (orders - 1) / 2, SPS) * spacing).cumsum(dim=1)))
+    return _cut(rotation((_held(_digits(orders) - (orders - 1) / 2, SPS) * spacing).cumsum(dim=1)))
 
 
 def _unmodulated(count: int) -> Tensor:
@@ -116,7 +100,7 @@ def _pulses(count: int) -> Tensor:
         * uniform(count, 0, 0.3)
         * torch.sin(place / period * uniform(count, 5, 50) + uniform(count, 0, 7))
     )
-    return _cut((place < period * uniform(count, 0.03, 0.35)) * phasor(wander.cumsum(dim=1)))
+    return _cut((place < period * uniform(count, 0.03, 0.35)) * rotation(wander.cumsum(dim=1)))
 
 
 def _noise(count: int) -> Tensor:
@@ -126,7 +110,7 @@ def _noise(count: int) -> Tensor:
 def _mistuned(count: int) -> Tensor:
     """Narrow signals far from the centre."""
     offset = uniform(count, 0.012, 0.4) * _one_of(count, (-1, 1))
-    return _cut(_shaped(_known_symbols(count))) * phasor(offset * torch.arange(LENGTH))
+    return _cut(_shaped(_known_symbols(count))) * rotation(offset * torch.arange(LENGTH))
 
 
 SHARES = {
@@ -145,4 +129,4 @@ def strangers(count: int) -> Tensor:
     """About `count` of them, with unit power and no noise."""
     total = sum(SHARES.values())
     samples = torch.cat([draw(math.ceil(count * share / total)) for draw, share in SHARES.items()])
-    return unit_power(samples) * phasor(uniform(len(samples)))
+    return unit_power(samples) * rotation(uniform(len(samples)))

@@ -14,8 +14,8 @@ from scipy import fft, signal
 from gnuradio import analog, blocks, digital, gr
 from gnuradio.filter import firdes, hilbert_fc, interp_fir_filter_ccf, interp_fir_filter_fff
 
+from ..constellations import psk, qam
 from ..field.draws import Rng, chance, log_uniform, pick, white_noise
-from ..field.linear import psk, qam
 
 SAMPLE_RATE, SYMBOL_RATE, CHIP_RATE, AUDIO_RATE = 200_000, 10_000, 50_000, 40_000  # Hz
 SPS = SAMPLE_RATE // SYMBOL_RATE
@@ -106,9 +106,8 @@ def _ofdm(rng: Rng) -> Transmission:
     bins = np.arange(used) - used // 2
     grid = np.zeros((RUN // (size + prefix), size), np.complex64)
     points = qam(pick(rng, {4: 2, 16: 1}))
-    grid[:, bins + (bins >= 0) * (used < size and chance(rng, 0.7))] = rng.choice(
-        points, (len(grid), used)
-    )  # most leave out the centre
+    symbols = rng.choice(points, (len(grid), used))
+    grid[:, bins + (bins >= 0) * (used < size and chance(rng, 0.7))] = symbols  # most leave out the centre
     return Transmission(fft.ifft(grid).ravel(), _prefixer, (size, prefix))
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from gnuradio import analog, blocks, digital, gr
 from gnuradio.filter import firdes, pfb_arb_resampler_ccf, pfb_arb_resampler_fff
 
+from ..constellations import pam, psk, qam, rings
+
 SAMPLE_RATE = 200e3
 SAMPLES_PER_SYMBOL = 8
 ROLL_OFF = 0.35
@@ -42,19 +44,6 @@ def _audio(rate: float, gain: float = 1.0) -> Chain:
         blocks.vector_source_f((gain * chord * np.exp(-time / CHORD_DECAY)).tolist()),
         pfb_arb_resampler_fff(rate / AUDIO_RATE, firdes.low_pass(FILTER_ARMS, FILTER_ARMS, 0.4, 0.2), FILTER_ARMS),
     ]
-
-
-def _psk(order: int, phase: float = 0.0) -> np.ndarray:
-    return np.exp(1j * (2 * np.pi * np.arange(order) / order + phase))
-
-
-def _levels(count: int) -> np.ndarray:
-    """Odd integers. The original does not normalise them, so PAM and QAM are 7 to 16 dB stronger than PSK."""
-    return np.arange(1 - count, count, 2).astype(complex)
-
-
-def _qam(side: int) -> np.ndarray:
-    return np.add.outer(_levels(side), 1j * _levels(side)).ravel()
 
 
 def _linear(points: np.ndarray, bits: int, rng: np.random.Generator) -> Chain:
@@ -92,16 +81,17 @@ def _am(gain: float, rng: np.random.Generator) -> Chain:
     return [*_audio(SAMPLE_RATE), blocks.add_const_ff(1.0), blocks.multiply_const_ff(gain), blocks.float_to_complex()]
 
 
+# The original does not normalise its constellations, so PAM and QAM are 7 to 16 dB stronger than PSK.
 TRANSMITTERS: dict[str, Callable[[np.random.Generator], Chain]] = {
-    "8PSK": partial(_linear, _psk(8), RUN_BITS),
+    "8PSK": partial(_linear, psk(8), RUN_BITS),
     "AM-DSB": partial(_am, 1.0),
     "AM-SSB": partial(_am, 0.0),  # the original multiplies by a sine of 0 Hz, which leaves only the channel's noise
-    "BPSK": partial(_linear, _psk(2), RUN_BITS),
+    "BPSK": partial(_linear, psk(2), RUN_BITS),
     "CPFSK": _cpfsk,
     "GFSK": _gfsk,
-    "PAM4": partial(_linear, _levels(4), RUN_BITS),
-    "QAM16": partial(_linear, _qam(4), 2 * RUN_BITS),
-    "QAM64": partial(_linear, _qam(8), 3 * RUN_BITS),
-    "QPSK": partial(_linear, _psk(4, np.pi / 4), RUN_BITS),
+    "PAM4": partial(_linear, pam(4), RUN_BITS),
+    "QAM16": partial(_linear, qam(16), 2 * RUN_BITS),
+    "QAM64": partial(_linear, qam(64), 3 * RUN_BITS),
+    "QPSK": partial(_linear, rings([4], [1]), RUN_BITS),
     "WBFM": _wbfm,
 }

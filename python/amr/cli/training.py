@@ -34,7 +34,7 @@ def run_training(options: argparse.Namespace, name: str, train: Callable[..., An
         generate(recipe, options.data, recipe.per_cell, options.seed)
     data = read_dataset(options.data)
     identity = f"{name} {data.frames.shape} {zlib.crc32(data.frames[::97].tobytes())} {options.epochs} {options.seed}"
-    checkpoint = Checkpoint(options.output.with_name(options.output.name + ".checkpoint"), identity)
+    checkpoint = Checkpoint.beside(options.output, identity)
     network, info = train(data, options.epochs, options.seed, options.device, checkpoint)
     write_model(options.output, network, replace(info, command=command_without_folders(options)))
     checkpoint.remove()

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from .field_cascade import FieldCascade
+from .initialisation import INITIALISERS, initialise
 from .signature import SIGNATURE, Signature, traits
-from .student_pair import INITIALISERS, initialise
 
 HIDDEN, LANDMARKS = 64, 128
 BORDER_WIDTH = 0.02

@@ -5,18 +5,28 @@ import math
 import torch
 from torch import Tensor
 
-from .frame_math import EPSILON, angle, histogram, masked_mean, moving_mean, power, turn
+from .frame_math import (
+    EPSILON,
+    angle,
+    histogram,
+    masked_mean,
+    moving_mean,
+    octant,
+    phasor,
+    power,
+    root_raised_cosine,
+    turn,
+)
 
 SYMBOL_STATISTICS = 297
 MOST_SYMBOLS = 1536
 SLOWEST_CLOCK, FASTEST_CLOCK = 0.03, 0.49  # cycles a sample
 ROLL_OFF = 0.35
-GRID = 12  # cells along each axis of a quadrant of the constellation
 
 
-def _phasor(turns: Tensor) -> Tensor:
-    phase = 2 * math.pi * (turns - torch.floor(turns))
-    return torch.complex(torch.cos(phase), torch.sin(phase))
+def _rotation(turns: Tensor) -> Tensor:
+    """Whole turns are taken off first, since float32 would lose the rest."""
+    return phasor(2 * math.pi * (turns - torch.floor(turns)))
 
 
 def _places(like: Tensor) -> Tensor:
@@ -40,7 +50,7 @@ def _clock(swell: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     around = moving_mean(spectrum.double(), 257).float() + 0.1 * spectrum.mean(dim=1, keepdim=True) + EPSILON
     clarity = spectrum / around * (rates > SLOWEST_CLOCK) * (rates < FASTEST_CLOCK)
     rate = (_line(spectrum, clarity)[0] / size).clamp(min=SLOWEST_CLOCK)
-    phase = angle((swell * _phasor(rate * _places(swell))).sum(dim=1, keepdim=True)) / (2 * math.pi)
+    phase = angle((swell * _rotation(rate * _places(swell))).sum(dim=1, keepdim=True)) / (2 * math.pi)
     instants = (torch.arange(1, MOST_SYMBOLS + 1, device=swell.device) + phase) / rate
     return rate, instants, torch.log1p(clarity.amax(dim=1, keepdim=True)) / 3
 
@@ -57,7 +67,7 @@ def _matched(samples: Tensor, rate: Tensor) -> Tensor:
     """Through a root-raised-cosine filter, at twice the sample rate."""
     length = samples.shape[1]
     distance = ((_places(samples) / length + 0.5) % 1 - 0.5).abs() / rate
-    spectrum = torch.fft.fft(samples) * torch.cos(math.pi / 2 * ((distance - 0.5) / ROLL_OFF + 0.5).clamp(0, 1))
+    spectrum = torch.fft.fft(samples) * root_raised_cosine(distance, ROLL_OFF)
     halves = [spectrum[:, : length // 2], torch.zeros_like(spectrum), spectrum[:, length // 2 :]]
     return torch.fft.ifft(torch.cat(halves, dim=1))
 
@@ -90,21 +100,18 @@ def _constellation(samples: Tensor, mask: Tensor) -> list[Tensor]:
     spectrum = power(torch.fft.fft(fourth, 4096))
     offset, height = _line(spectrum, spectrum)
     rough = offset / 4096 * _places(fourth)
-    fourth = fourth * _phasor(-rough)
+    fourth = fourth * _rotation(-rough)
     drift = angle(torch.complex(moving_mean(fourth.real, 301), moving_mean(fourth.imag, 301))) / (2 * math.pi)
-    locked = symbols * _phasor(0.125 - (rough + drift) / 4)
-    across, up = ((part.abs() / 1.5 * GRID).clamp(max=GRID - 1).floor() for part in (locked.real, locked.imag))
-    cell = torch.maximum(across, up) * GRID + torch.minimum(across, up)
+    locked = symbols * _rotation(0.125 - (rough + drift) / 4)
 
     steps = turn(symbols, 1) / torch.sqrt(level * level.roll(1, dims=1) + 0.05)
     doubled = steps * steps
     quadrupled = doubled * doubled
-    moments = masked_mean(torch.stack([steps, doubled, quadrupled, quadrupled * quadrupled], dim=1), used[:, None])[
-        ..., 0
-    ]
+    orders = torch.stack([steps, doubled, quadrupled, quadrupled * quadrupled], dim=1)
+    moments = masked_mean(orders, used[:, None])[..., 0]
     count = used.sum(dim=1, keepdim=True) + 1
     return [
-        histogram((cell + 0.5) / GRID**2, used, GRID**2) / 2,
+        octant(locked, used) / 2,
         histogram(torch.sqrt(level) / 2, used, 32),
         histogram(angle(steps).abs() / math.pi, used, 24),
         2 * moments.real,

@@ -4,20 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from .blind_receiver import SYMBOL_STATISTICS, symbol_statistics
-from .frame_math import masked_mean, normalised
+from .frame_math import normalised
 from .gate import DropoutGate
-from .layers import WAVEFORMS, Convolutions, dense, waveforms
+from .layers import WAVEFORMS, Convolutions, dense, pooled, waveforms
 from .survey import COURSES, POINTS, SPECTRA, STATISTICS, survey
 
 EMBEDDING = 160
-
-
-def pooled(series: Tensor, mask: Tensor) -> Tensor:
-    """The mean and the RMS of each channel over the signal's part of the frame."""
-    weights = mask.reshape(mask.shape[0], 1, series.shape[2], -1).mean(dim=3)
-    return torch.cat([masked_mean(series, weights), torch.sqrt(masked_mean(series * series, weights) + 1e-4)], dim=1)[
-        ..., 0
-    ]
 
 
 class FastPath(nn.Module):
@@ -32,16 +24,17 @@ class FastPath(nn.Module):
         self.head = nn.Linear(EMBEDDING, classes)
         self.gate = DropoutGate(EMBEDDING, classes)
 
-    def embedding(self, spectra: Tensor, courses: Tensor, statistics: Tensor) -> Tensor:
+    def readings(self, spectra: Tensor, courses: Tensor, statistics: Tensor) -> Tensor:
+        """What `embed` takes."""
         parts = [
             self.spectra(spectra).flatten(1),
             pooled(self.courses(courses), courses[:, -1]),
             self.statistics(statistics),
         ]
-        return self.embed(torch.cat(parts, dim=1))
+        return torch.cat(parts, dim=1)
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        embedding = self.embedding(*survey(*normalised(frames)))
+        embedding = self.embed(self.readings(*survey(*normalised(frames))))
         scores = self.head(embedding).log_softmax(dim=1)
         return scores, self.gate(embedding, scores.argmax(dim=1)), embedding
 
@@ -55,14 +48,13 @@ class Expert(nn.Module):
         self.symbols = nn.Sequential(dense(SYMBOL_STATISTICS, 128, 0.05), dense(128, 96))
         self.head = nn.Sequential(dense(EMBEDDING + 128 + 96, 192, 0.1), dense(192, 128), nn.Linear(128, classes))
 
-    def logits(self, samples: Tensor, mask: Tensor, symbols: Tensor, embedding: Tensor) -> Tensor:
-        """`samples` may be any part of the frame whose length is a multiple of 64."""
-        temporal = pooled(self.temporal(waveforms(samples)), mask)
-        return self.head(torch.cat([embedding, temporal, self.symbols(symbols)], dim=1))
+    def readings(self, samples: Tensor, mask: Tensor, symbols: Tensor, embedding: Tensor) -> Tensor:
+        """What `head` takes. `samples` may be any part of the frame whose length is a multiple of 64."""
+        return torch.cat([embedding, pooled(self.temporal(waveforms(samples)), mask), self.symbols(symbols)], dim=1)
 
     def forward(self, frames: Tensor, embedding: Tensor) -> Tensor:
         samples, mask = normalised(frames)
-        return self.logits(samples, mask, symbol_statistics(samples, mask), embedding).log_softmax(dim=1)
+        return self.head(self.readings(samples, mask, symbol_statistics(samples, mask), embedding)).log_softmax(dim=1)
 
 
 class FieldCascade(nn.Module):

@@ -1,14 +1,32 @@
-"""Operations on batches of detector frames: complex, batch × length, with zeros after a short signal's end."""
+"""Operations on batches of frames: complex, batch × length, with zeros after a short signal's end."""
+
+import math
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 EPSILON = 1e-9
+GRID = 12  # cells along each axis of a quadrant of a constellation
 
 
 def power(values: Tensor) -> Tensor:
     return values.real * values.real + values.imag * values.imag
+
+
+def phasor(phase: Tensor) -> Tensor:
+    """exp(j × phase)."""
+    return torch.complex(phase.cos(), phase.sin())
+
+
+def planes(samples: Tensor) -> Tensor:
+    """As batch × 2 × length, I then Q."""
+    return torch.stack([samples.real, samples.imag], dim=1)
+
+
+def root_raised_cosine(distance: Tensor, roll_off: Tensor | float) -> Tensor:
+    """The filter's gain `distance` symbol rates from its centre."""
+    return torch.cos(math.pi / 2 * ((distance - 0.5) / roll_off + 0.5).clamp(0, 1))
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
@@ -45,3 +63,10 @@ def histogram(positions: Tensor, weights: Tensor, bins: int) -> Tensor:
     index = (positions * bins).clamp(0, bins - 1).long()
     counts = weights.new_zeros(weights.shape[0], bins).scatter_add(1, index, weights)
     return torch.sqrt(counts * bins / (counts.sum(dim=1, keepdim=True) + EPSILON))
+
+
+def octant(locked: Tensor, weights: Tensor) -> Tensor:
+    """The `histogram` of a unit-power constellation, folded about its axes and its diagonal: batch × GRID²."""
+    across, up = ((part.abs() / 1.5 * GRID).clamp(max=GRID - 1).floor() for part in (locked.real, locked.imag))
+    cell = torch.maximum(across, up) * GRID + torch.minimum(across, up)
+    return histogram((cell + 0.5) / GRID**2, weights, GRID**2)

@@ -6,14 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from .gate import DropoutGate
-from .layers import WAVEFORMS, Convolutions, dense, waveforms
+from .layers import WAVEFORMS, Convolutions, dense, pooled, waveforms
 from .tuned_features import GLANCE, SCRUTINY, TONES, Receiver, glance, near_centre, scrutiny, tones
 
 EMBEDDING = 96
-
-
-def _pooled(series: Tensor) -> Tensor:
-    return torch.cat([series.mean(dim=2), ((series * series).mean(dim=2) + 1e-4).sqrt()], dim=1)
 
 
 class FastPath(nn.Module):
@@ -50,8 +46,8 @@ class Expert(nn.Module):
         samples, spectrum, central, symbols = received
         parts = [
             embedding,
-            _pooled(self.tones(tones(samples))),
-            _pooled(self.waveforms(waveforms(near_centre(central)[0]))),
+            pooled(self.tones(tones(samples))),
+            pooled(self.waveforms(waveforms(near_centre(central)[0]))),
             self.statistics(scrutiny(samples, spectrum, symbols)),
         ]
         return self.head(torch.cat(parts, dim=1))

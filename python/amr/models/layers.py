@@ -5,7 +5,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from .frame_math import angle, power, turn
+from .frame_math import angle, masked_mean, power, turn
 
 WAVEFORMS = 6
 
@@ -33,6 +33,16 @@ def dense(inputs: int, outputs: int, dropout: float = 0.0) -> nn.Module:
     return nn.Sequential(
         nn.Dropout(dropout), nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU()
     )
+
+
+def pooled(series: Tensor, mask: Tensor | None = None) -> Tensor:
+    """The mean and the RMS of each channel, over the part of the frame that `mask` marks."""
+    weights = None if mask is None else mask.reshape(mask.shape[0], 1, series.shape[2], -1).mean(dim=3)
+    mean, square = (
+        values.mean(dim=2) if weights is None else masked_mean(values, weights)[..., 0]
+        for values in (series, series * series)
+    )
+    return torch.cat([mean, (square + 1e-4).sqrt()], dim=1)
 
 
 def waveforms(samples: Tensor) -> Tensor:

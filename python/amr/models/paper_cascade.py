@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .frame_math import angle, normalised, power, turn
-from .student_pair import initialise
+from .initialisation import initialise
 
 CHANNELS, DENSE = (1, 16, 32, 64), 256
 GATE_BINS, GATE_WIDTH, GATE_LAYERS = 64, 256, 3

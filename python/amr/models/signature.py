@@ -7,9 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .blind_receiver import symbol_statistics
-from .field_cascade import FieldCascade, pooled
+from .field_cascade import FieldCascade
 from .frame_math import angle, histogram, moving_mean, normalised, power, turn
-from .layers import waveforms
 from .survey import POINTS, survey
 
 TRAITS, HIDDEN, SIGNATURE = 1581, 256, 96
@@ -38,16 +37,11 @@ def traits(field: FieldCascade, frames: Tensor) -> tuple[Tensor, Tensor]:
     samples, mask = normalised(frames)
     spectra, courses, statistics = survey(samples, mask)
     fast, expert, symbols = field.fast, field.expert, symbol_statistics(samples, mask)
-    early = [
-        fast.spectra(spectra).flatten(1),
-        pooled(fast.courses(courses), courses[:, -1]),
-        fast.statistics(statistics),
-    ]
-    embedding = fast.embed(torch.cat(early, dim=1))
-    late = [embedding, pooled(expert.temporal(waveforms(samples)), mask), expert.symbols(symbols)]
-    hidden = expert.head[1](expert.head[0](torch.cat(late, dim=1)))
+    early = fast.readings(spectra, courses, statistics)
+    late = expert.readings(samples, mask, symbols, fast.embed(early))
+    hidden = expert.head[1](expert.head[0](late))
     outline = spectra[:, 0, POINTS // 4 : -POINTS // 4].reshape(-1, POINTS // 4, 2).mean(dim=2)
-    every = [*early, *late, hidden, symbols, statistics, outline, *_sweeps(samples, mask)]
+    every = [early, late, hidden, symbols, statistics, outline, *_sweeps(samples, mask)]
     return torch.cat(every, dim=1), expert.head[2](hidden).log_softmax(dim=1)
 
 

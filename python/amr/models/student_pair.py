@@ -1,40 +1,21 @@
 """Two students of one architecture that start from different initialisations."""
 
-from collections.abc import Callable
-from functools import partial
-
 import torch
 from torch import Tensor, nn
 
 from ..errors import AmrError
 from .compact import CompactFront, CompactStudent
+from .initialisation import INITIALISERS, initialise
 from .mcldnn import Mcldnn
 
 SHORTEST_FRAME, LONGEST_FRAME = 32, 4096
 FEWEST_SYMBOLS = 4
-
-Initialiser = Callable[[Tensor], Tensor]
-INITIALISERS: list[Initialiser] = [nn.init.xavier_uniform_, partial(nn.init.kaiming_normal_, nonlinearity="relu")]
 
 
 def unit_power(frames: Tensor) -> Tensor:
     """Frames of batch × 2 × length, each scaled so that I² + Q² averages 1. Silence stays silence."""
     frames = frames / frames.abs().amax((1, 2), keepdim=True).clamp(min=1e-37)  # or the squares leave float32's range
     return frames * (2 * frames.square().mean((1, 2), keepdim=True)).clamp(min=1e-12).rsqrt()
-
-
-def initialise(network: nn.Module, initialiser: Initialiser) -> None:
-    """Draw the weights anew. An LSTM stays at chance without orthogonal recurrence and an open forget gate."""
-    with torch.no_grad():
-        for name, parameter in network.named_parameters():
-            if "weight_hh" in name:
-                nn.init.orthogonal_(parameter)
-            elif parameter.dim() > 1:
-                initialiser(parameter)
-            elif "bias" in name:
-                parameter.zero_()
-                if "bias_ih" in name:
-                    parameter.chunk(4)[1].fill_(1)
 
 
 class StudentPair(nn.Module):

@@ -8,7 +8,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from .frame_math import angle, histogram, power, turn
+from .frame_math import angle, histogram, octant, phasor, power, root_raised_cosine, turn
 
 LENGTH = 4096
 NEAR = 1024  # bins around the centre; they give 5 samples a symbol
@@ -17,7 +17,7 @@ ROLL_OFF = 0.35
 LAGS = 5  # of the cyclic autocorrelation, within one symbol
 TUNING = 0.065  # symbol rates that a carrier may be off
 DITHER = 0.1  # RMS of the noise that every frame gets, so that none is cleaner than those of training
-RINGS, GRID = 24, 12
+RINGS = 24
 GLANCE, SCRUTINY, TONES = 256, 507, 32
 
 
@@ -28,10 +28,6 @@ def _log(values: Tensor) -> Tensor:
 def _ends(spectrum: Tensor, count: int) -> Tensor:
     """The `count` bins nearest to zero, still in the FFT's order."""
     return torch.cat([spectrum[:, : count // 2], spectrum[:, -count // 2 :]], dim=1)
-
-
-def _phasor(phase: Tensor) -> Tensor:
-    return torch.complex(phase.cos(), phase.sin())
 
 
 def _lines(series: Tensor, bins: int, reach: float) -> Tensor:
@@ -50,8 +46,7 @@ class Receiver(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        distance = torch.fft.fftfreq(NEAR).abs() * SPS
-        matched = torch.cos(math.pi / 2 * ((distance - 0.5) / ROLL_OFF + 0.5).clamp(0, 1))
+        matched = root_raised_cosine(torch.fft.fftfreq(NEAR).abs() * SPS, ROLL_OFF)
         self.register_buffer("matched", matched, persistent=False)
         self.register_buffer("clock", 2 * math.pi * torch.arange(SPS) / SPS, persistent=False)
         self.register_buffer(
@@ -66,7 +61,7 @@ class Receiver(nn.Module):
         central = _ends(spectrum, NEAR)
         filtered = torch.fft.ifft(central * self.matched)
         eye = power(filtered)[:, : SYMBOLS * SPS].reshape(-1, SYMBOLS, SPS).mean(dim=1)
-        widest = angle((eye * _phasor(self.clock)).sum(dim=1, keepdim=True)) * (SPS / (2 * math.pi)) % SPS
+        widest = angle((eye * phasor(self.clock)).sum(dim=1, keepdim=True)) * (SPS / (2 * math.pi)) % SPS
         first = widest.floor().clamp(max=SPS - 1)
         index = first.long() + SPS * torch.arange(SYMBOLS, device=frames.device)
         before = filtered.gather(1, index)
@@ -128,10 +123,7 @@ def _locked(symbols: Tensor) -> Tensor:
     best = (power(spectrum) * (frequencies.abs() < 4 * TUNING)).argmax(dim=1, keepdim=True)
     places = torch.arange(SYMBOLS, device=symbols.device)
     phase = angle(spectrum.gather(1, best)) + 2 * math.pi * frequencies[best] * places
-    locked = symbols * _phasor((math.pi - phase) / 4)
-    across, up = ((part.abs() / 1.5 * GRID).clamp(max=GRID - 1).floor() for part in (locked.real, locked.imag))
-    cell = torch.maximum(across, up) * GRID + torch.minimum(across, up)
-    return histogram((cell + 0.5) / GRID**2, torch.ones_like(cell), GRID**2)
+    return octant(symbols * phasor((math.pi - phase) / 4), torch.ones_like(phase))
 
 
 def scrutiny(samples: Tensor, spectrum: Tensor, symbols: Tensor) -> Tensor:
