@@ -1,40 +1,78 @@
-"""Recall and precision of `amr.scan` on crowded scenes, and false alarms in noise.
+"""Recall and precision of `amr.scan` on crowded scenes and beside strong signals, and false alarms in noise.
 
 ./run python benchmarks/detection.py [--scenes N] [--noise-samples N] [--seed S]
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from gnuradio import amr
 from gnuradio.amr.dsp.detector import Detector
-from gnuradio.amr.training.field.draws import white_noise
+from gnuradio.amr.training.constellations import psk, qam
+from gnuradio.amr.training.field.channel import oscillator
+from gnuradio.amr.training.field.draws import Rng, chance, log_uniform, white_noise
 from gnuradio.amr.training.field.matching import match
-from gnuradio.amr.training.field.scenes import band, crowd
+from gnuradio.amr.training.field.scenes import Emission, band, crowd
 
 SAMPLE_RATE = 2.4e6
 SCENE_SAMPLES = 600_000
 MOST_SIGNALS = 20
-SNRS_DB = (8, 30)
+SNRS_DB, SQUARE_SNRS_DB = (8, 30), (12, 40)
+CONSTELLATIONS = {"BPSK": psk(2), "QPSK": psk(4), "16QAM": qam(16)}
+RASTER_LABELS = ["FM", "MSK", "4FSK", "QPSK", "16QAM"]
 CHUNK = 1_000_000
 
+Scene = tuple[list[Emission], np.ndarray]
 
-def scenes(count: int, seed: int) -> None:
+
+def crowded(rng: Rng, index: int) -> Scene:
+    emissions = crowd(rng, 1 + index % MOST_SIGNALS, SCENE_SAMPLES, SNRS_DB)
+    return emissions, band(rng, emissions, SCENE_SAMPLES)
+
+
+def square_pulses(rng: Rng, index: int) -> Scene:
+    """One strong signal with no filter, whose side lobes fill the band. Every other one is a burst."""
+    label, sps = list(CONSTELLATIONS)[index % len(CONSTELLATIONS)], int(log_uniform(rng, 8, 128))
+    length = int(log_uniform(rng, 200 * sps, SCENE_SAMPLES / 2)) if index % 2 else SCENE_SAMPLES
+    start = int(rng.integers(SCENE_SAMPLES - length + 1))
+    sent = Emission(label, rng.uniform(0.03, 0.35), 2 / sps, rng.uniform(*SQUARE_SNRS_DB), start, length)
+    points = CONSTELLATIONS[label] / np.sqrt(np.mean(np.abs(CONSTELLATIONS[label]) ** 2))
+    pulses = np.repeat(rng.choice(points, length // sps + 1), sps)[:length]
+    pulses *= np.sqrt(sent.bandwidth * 10 ** (sent.snr_db / 10))
+    air = white_noise(rng, SCENE_SAMPLES)
+    air[start : start + length] += pulses * oscillator(rng, length, sent.frequency, 0, 0)
+    return [sent], air
+
+
+def near_and_far(rng: Rng, index: int) -> Scene:
+    """Weak signals on a raster of channels round a strong one. Every other strong one is a burst."""
+    width, centre = log_uniform(rng, 0.01, 0.04), rng.uniform(0.05, 0.1)
+
+    def on_channel(channel: int, snr_db: float, is_burst: bool) -> Emission:
+        length = int(log_uniform(rng, 500 / width, SCENE_SAMPLES / 2)) if is_burst else SCENE_SAMPLES
+        start, label = int(rng.integers(SCENE_SAMPLES - length + 1)), str(rng.choice(RASTER_LABELS))
+        return Emission(label, centre + 1.6 * width * channel, width, snr_db, start, length)
+
+    channels = rng.choice([-5, -4, -3, -2, -1, 1, 2, 3, 4, 5], 6, replace=False)
+    emissions = [on_channel(channel, rng.uniform(10, 16), chance(rng, 0.5)) for channel in channels]
+    emissions.append(on_channel(0, rng.uniform(30, 40), index % 2 == 1))
+    return emissions, band(rng, emissions, SCENE_SAMPLES, impaired=False)
+
+
+def score(make: Callable[[Rng, int], Scene], count: int, seed: int) -> None:
     sent = found = extra = right = 0
     for index in range(count):
-        rng = np.random.default_rng([seed, index])
-        emissions = crowd(rng, 1 + index % MOST_SIGNALS, SCENE_SAMPLES, SNRS_DB)
-        results = amr.scan(band(rng, emissions, SCENE_SAMPLES), SAMPLE_RATE)
-        paired, left = match(emissions, results, SAMPLE_RATE)
+        emissions, samples = make(np.random.default_rng([seed, index]), index)
+        paired, left = match(emissions, amr.scan(samples, SAMPLE_RATE), SAMPLE_RATE)
         labels = [
             (emission.label, result["label"]) for emission, result in zip(emissions, paired, strict=True) if result
         ]
         sent, found, extra = sent + len(emissions), found + len(labels), extra + len(left)
         right += sum(truth == label for truth, label in labels)
     print(
-        f"{sent} signals: recall {found / sent:.3f}, precision {found / (found + extra):.3f}, "
+        f"{make.__name__}, {sent} signals: recall {found / sent:.3f}, precision {found / (found + extra):.3f}, "
         f"named right {right / found:.3f}"
     )
 
@@ -53,7 +91,8 @@ def main() -> None:
     parser.add_argument("--noise-samples", type=float, default=1e9)
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    scenes(options.scenes, options.seed)
+    for make in (crowded, square_pulses, near_and_far):
+        score(make, options.scenes, options.seed)
     false_alarms(int(options.noise_samples), options.seed)
 
 

@@ -74,9 +74,7 @@ def train_students(folder: Path, steps: int) -> None:
     frames = np.random.default_rng(0).standard_normal((40, 2, 128))
     np.savez("data.npz", X=frames, mod=["A", "B"] * 20, snr=np.zeros(40))
     words = f"train dualbranch data.npz -o model --labels 4 --batch 8 --epochs {steps} --epoch-steps 1 --device cpu"
-    with patch.object(
-        Checkpoint, "beside", lambda _, run: Checkpoint(Path("model.checkpoint"), run, interval=0)
-    ):
+    with patch.object(Checkpoint, "beside", lambda _, run: Checkpoint(Path("model.checkpoint"), run, interval=0)):
         raise SystemExit(gr_amr([*words.split(), "--force"]))
 
 

@@ -23,6 +23,7 @@ add_library(
     series.cc
     sidebands.cc
     signal_detector_impl.cc
+    skirts.cc
     spectrogram.cc
     stream.cc
     track.cc

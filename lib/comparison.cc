@@ -21,6 +21,15 @@ int comparison::shared_edges(const track& a, const track& b) const
     return (a.rows.begin > inner.begin) + (a.rows.end < inner.end - 2);
 }
 
+bool comparison::shares_an_edge(const track& weak, const track& main) const
+{
+    const int64_t slack = 2 + main.rows.size() / 100;
+    const range inner = past.rows().widened(-5);
+    const bool starts = weak.rows.begin <= main.rows.begin + slack && main.rows.begin > inner.begin;
+    const bool stops = weak.rows.end >= main.rows.end - slack && main.rows.end < inner.end;
+    return (starts || stops) && (weak.rows & main.rows.widened(slack)).size() == weak.rows.size();
+}
+
 range comparison::usable(range rows) const
 {
     // The first and last rows hold the edges of a burst, which all its parts and its neighbours' may share.
@@ -77,16 +86,17 @@ double comparison::coherence(const track& weak, const track& main, int order) co
     return agreement - chance;
 }
 
-range comparison::twin_of(const track& weak, const track& main) const
+range comparison::twin_of(const track& weak, double centre) const
 {
-    const int64_t axis = std::lround(2 * main.band.centre);
-    return range{ axis - bins_of(weak).end + 1, axis - bins_of(weak).begin + 1 } & past.all_bins();
+    const int64_t axis = std::lround(2 * centre);
+    const range image{ axis - bins_of(weak).end + 1, axis - bins_of(weak).begin + 1 };
+    return image.shifted(-past.bins() * int64_t(std::floor(image.middle() / past.bins()))) & past.all_bins();
 }
 
-bool comparison::has_twin(const track& weak, const track& main, double tolerance) const
+bool comparison::has_twin(const track& weak, const track& main, double centre, double tolerance) const
 {
     const range rows = weak.rows & main.rows & past.rows() & range{ weak.rows.end - TESTED_ROWS / 4, weak.rows.end };
-    const range twin = twin_of(weak, main);
+    const range twin = twin_of(weak, centre);
     if (rows.empty() || twin.size() <= bins_of(weak).size() / 2)
         return false;
     const auto excess = [&](range bins) { return mean(past.envelope(rows, bins)) - sum(noise, bins); };

@@ -30,12 +30,23 @@ struct comparison {
     //! How many of their two ends are edges of a burst, if both ends coincide.
     int shared_edges(const track& a, const track& b) const;
 
+    //! Whether `weak` lies within the time of the burst `main`, and starts or stops with it.
+    bool shares_an_edge(const track& weak, const track& main) const;
+
     //! From 0 to 1, beyond chance: how far `weak` has the phase of `main` times `order`.
     double coherence(const track& weak, const track& main, int order) const;
 
-    //! The mirror image of `weak` about `main`, and whether its power is within `tolerance` times that of `weak`.
-    range twin_of(const track& weak, const track& main) const;
-    bool has_twin(const track& weak, const track& main, double tolerance) const;
+    //! The mirror image of `weak` about the bin `centre`.
+    range twin_of(const track& weak, double centre) const;
+
+    //! Whether, while `main` is on, that image's power is within `tolerance` times that of `weak`.
+    bool has_twin(const track& weak, const track& main, double centre, double tolerance) const;
+
+    //! From centre to centre. What a signal spills beyond one end of the band folds in at the other.
+    double bins_between(const track& a, const track& b) const
+    {
+        return std::abs(std::remainder(a.band.centre - b.band.centre, past.bins()));
+    }
 
     range usable(range rows) const;
     range bins_of(const track& signal) const { return signal.band.bins() & past.all_bins(); }

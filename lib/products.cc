@@ -19,9 +19,10 @@ bool is_sideband(const comparison& view, const track& weak, const track& main)
     const range distances = range{ distance, distance + 1 }.widened(weak.band.width() / 2);
     // A short burst leaves too few rows to prove a tone's phase, but chance seldom mirrors a line so exactly.
     if (weak.band.width() < LINE_WIDTH && weak.power * 3 < main.power && rows.size() < SHORT_BURST_ROWS &&
-        view.has_twin(weak, main, 2))
+        view.has_twin(weak, main, main.band.centre, 2))
         return true;
-    return view.has_twin(weak, main, 6) && sidebands(view.past, rows, main.band.centre, distances).lie_at(distances);
+    return view.has_twin(weak, main, main.band.centre, 6) &&
+           sidebands(view.past, rows, main.band.centre, distances).lie_at(distances);
 }
 
 bool is_outburst(const comparison& view, const track& weak, const track& main)
@@ -58,25 +59,13 @@ bool is_outburst(const comparison& view, const track& weak, const track& main)
     return weighted > (1.4 + 3 / std::sqrt(during.size() * side + 1e-9)) * weights * mean(level);
 }
 
-bool is_skirt(const comparison& view, const track& weak, const track& main)
+bool is_click(const track& weak, const track& main)
 {
-    const range rows = weak.rows & main.rows & view.past.rows(), bins = view.bins_of(weak);
-    const bool faint = weak.power < 1.8 * sum(view.noise, bins);
-    if (weak.power * 8 > main.power || rows.size() < 0.7 * weak.rows.size())
-        return false;
-    // The side lobes of square pulses fall with the square of the distance, and fold over the ends of the band.
-    const double widths_away =
-        std::abs(std::remainder(weak.band.centre - main.band.centre, view.past.bins())) / main.band.width();
-    if (faint && weak.power / weak.band.width() < 0.2 * main.power / main.band.width() / (widths_away * widths_away))
-        return true;
-    if (widths_away > (faint ? 12 : 4) || !view.has_twin(weak, main, 3))
-        return false;
-    const bool line = weak.band.width() < LINE_WIDTH;
-    if (faint ||
-        (weak.power * 60 < main.power && (line || weak.extent.gap(main.extent) <= 0) && view.has_twin(weak, main, 1.6)))
-        return true;
-    const coupling found = view.couple(rows, bins, view.twin_of(weak, main));
-    return found.is_certain(CERTAIN) && std::max(std::abs(found.strength), std::abs(found.correlation)) > 0.1;
+    const auto is_at = [&](int64_t edge) {
+        return (weak.rows & range{ edge, edge }.widened(CLICK_REACH + 1)).size() == weak.rows.size();
+    };
+    return weak.rows.size() <= CLICK_REACH + 1 && (is_at(main.rows.begin) || is_at(main.rows.end)) &&
+           weak.energy * 8 < main.energy && weak.extent.gap(main.extent) <= 0;
 }
 
 bool follows(const comparison& view, const track& weak, const track& main)
@@ -95,8 +84,7 @@ bool follows(const comparison& view, const track& weak, const track& main)
     const series strong = view.past.envelope(rows, view.bins_of(main));
     const bool keyed = *std::min_element(strong.begin(), strong.end()) < peak(strong) / 4;
     // Switching a signal inside a row spreads its power with the square of the distance.
-    const double distance =
-        std::max(1.0, std::abs(weak.band.centre - main.band.centre) - (weak.band.width() + main.band.width()) / 3);
+    const double distance = std::max(1.0, view.bins_between(weak, main) - (weak.band.width() + main.band.width()) / 3);
     if (weak.power / weak.band.width() < 0.3 * peak(strong) / (distance * distance) &&
         (weak.rows.size() <= 4 || (keyed && weak.band.width() > 6 * main.band.width())))
         return true;

@@ -43,6 +43,15 @@ void track::absorb(const track& other)
     ripple = std::max(ripple, other.ripple);
 }
 
+double track::median_bin() const
+{
+    double left = energy_in(extent) / 2;
+    size_t bin = 0;
+    for (; bin + 1 < spectrum.size() && left > spectrum[bin]; bin++)
+        left -= spectrum[bin];
+    return extent.begin + bin - 0.5 + std::min(1.0, left / std::max(spectrum[bin], 1e-37f));
+}
+
 bool track::has_stopped(int64_t row, const pace& pace) const
 {
     return pace.is_prompt && !reported && row - rows.end > STOPPED_S * pace.rows_per_second &&

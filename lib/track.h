@@ -32,6 +32,9 @@ struct track {
     //! A plateau with no noise beside it, which may well be noise itself.
     bool fills(range all_bins) const { return is_plateau() && extent.size() == all_bins.size(); }
 
+    //! The fractional bin that halves `spectrum`.
+    double median_bin() const;
+
     double energy_in(range bins) const { return sum(spectrum, bins.shifted(-extent.begin)); }
 
     range rows;              //!< from first to latest sighting

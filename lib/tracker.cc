@@ -2,6 +2,7 @@
 
 #include "parts.h"
 #include "products.h"
+#include "skirts.h"
 
 #include <utility>
 
@@ -97,7 +98,10 @@ double tracker::likeness(const track& signal, const track& sighting) const
 bool tracker::lies_under(const track& weak, const track& main) const
 {
     const range bins = weak.band.bins() & d_past.all_bins();
-    if (!(main.is_plateau() ? main.extent : main.band.bins()).holds(weak.band.centre) ||
+    const range above = main.is_plateau() ? main.extent : main.band.bins();
+    // A tone at the edge of a burst's band may show again by itself.
+    const bool straddles = (bins & above).size() * 4 > bins.size() && d_view.shares_an_edge(weak, main);
+    if (!(above.holds(weak.band.centre) || straddles) ||
         (weak.rows & main.rows.widened(2)).size() < 0.8 * weak.rows.size())
         return false;
     if (main.is_plateau()) // fading ripples a plateau, but what stands far above it is another signal
@@ -152,7 +156,8 @@ void tracker::join(int64_t end_row, bool all)
     };
     std::vector<track*> active;
     for (track& signal : d_tracks) {
-        if (is_seen(signal) || !signal.reported)
+        // The click with which a signal stops can fall just inside the next window.
+        if (is_seen(signal) || !signal.reported || signal.rows.end + CLICK_REACH >= d_joined_row)
             active.push_back(&signal);
     }
     std::stable_sort(active.begin(), active.end(), [](track* a, track* b) { return a->energy > b->energy; });
@@ -265,7 +270,8 @@ void tracker::join_products(track& main, const std::vector<track*>& others)
             (sideband && other->rows.size() > std::min<int64_t>(main.rows.size() / 4, CLICK_ROWS)))
             sidebands.push_back(other);
         else
-            other->is_product = harmonic || sideband || is_skirt(d_view, *other, main) || follows(d_view, *other, main);
+            other->is_product = harmonic || sideband || is_click(*other, main) || is_skirt(d_view, *other, main) ||
+                                follows(d_view, *other, main);
     }
     for (track* sideband : sidebands)
         merge(main, *sideband);
