@@ -3,10 +3,14 @@ add_library(
     backlog.cc
     bands.cc
     boxes.cc
+    bumps.cc
     comparison.cc
+    continuity.cc
     conversion.cc
     detector.cc
     framer.cc
+    gathering.cc
+    joiner.cc
     kernels.cc
     measure.cc
     neighbours.cc

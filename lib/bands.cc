@@ -1,6 +1,6 @@
 #include "bands.h"
 
-#include "noise_floor.h"
+#include "significance.h"
 
 namespace gr::amr {
 namespace {
@@ -68,13 +68,13 @@ bool belong_together(const series& level, range left, range right)
 
 std::vector<range> find_bands(const series& ratio, int rows)
 {
-    const double looks = looks_in(rows, 1), looks_per_bin = rows > 1 ? looks / 1.94 : 0.5;
+    const double looks = looks_in(rows, 1), looks_per_bin = rows > 1 ? looks / BINS_TO_A_LOOK : 0.5;
     const double contrast = 1.9 + 3.0 / rows;
     std::vector<range> runs;
     for (range run : runs_above_noise(ratio, looks_per_bin, contrast, DETECTION_EVIDENCE / 3)) {
         const double level = mean(ratio, run);
         // A wide stretch that is barely raised is more likely an error in the floor.
-        if (looks_in(rows, run.size()) * (level - 1 - std::log(level)) > DETECTION_EVIDENCE + std::log(run.size()) &&
+        if (evidence_of(looks_in(rows, run.size()), level) > DETECTION_EVIDENCE + std::log(run.size()) &&
             (run.size() <= 4 || level > LEAST_WIDE_RATIO))
             runs.push_back(run);
     }

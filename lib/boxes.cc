@@ -1,7 +1,7 @@
 #include "boxes.h"
 
 #include "bands.h"
-#include "noise_floor.h"
+#include "significance.h"
 
 #include <volk/volk.h>
 
@@ -113,7 +113,7 @@ void box_finder::claim(range rows, range bins)
     for (int64_t i = 0; i < bins.size(); i++)
         found.excess[i] = std::max(0.f, found.excess[i] - 1) * d_floor[bins.begin + i];
     // An earlier claim may have taken what made this band show.
-    if (level > 1 && looks_in(rows.size(), bins.size()) * (level - 1 - std::log(level)) > DETECTION_EVIDENCE / 2)
+    if (level > 1 && evidence_of(looks_in(rows.size(), bins.size()), level) > DETECTION_EVIDENCE / 2)
         d_boxes.push_back(std::move(found));
     d_image.wipe(rows.widened(1) & d_rows, bins.widened(1) & d_image.all_bins(), d_floor);
 }

@@ -1,6 +1,6 @@
 #include "measure.h"
 
-#include "noise_floor.h"
+#include "significance.h"
 
 namespace gr::amr {
 namespace {
@@ -43,7 +43,7 @@ measurement measure(transforms& ffts, const samples& values, double density, dou
     for (float& value : ratio)
         value /= density;
     const double rows = std::max(1.0, 2.0 * length / size - 1);
-    const auto runs = runs_above_noise(ratio, looks_in(rows, 1) / 1.94, 1.8 + 2 / rows, EDGE_EVIDENCE * 0.7);
+    const auto runs = runs_above_noise(ratio, looks_in(rows, 1) / BINS_TO_A_LOOK, 1.8 + 2 / rows, EDGE_EVIDENCE * 0.7);
     if (runs.empty())
         return result;
     for (range run : runs) {

@@ -5,9 +5,6 @@
 
 namespace gr::amr {
 
-//! Independent powers in the mean over `rows` × `bins` cells of a half-overlapped Hann spectrogram.
-inline double looks_in(double rows, double bins) { return rows / 1.06 * (bins + 0.94) / 1.94; }
-
 /*!
  * Follows the quietest quarter of the recent past in each bin, then bridges whatever stands out of it.
  *
@@ -17,8 +14,6 @@ inline double looks_in(double rows, double bins) { return rows / 1.06 * (bins + 
 class noise_floor
 {
 public:
-    static constexpr double WIDEST_BUMP = 0.3;
-
     //! Adds the mean spectrum of `rows` consecutive rows.
     void add(const series& spectrum, int rows);
 

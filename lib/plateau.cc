@@ -1,6 +1,7 @@
 #include "plateau.h"
 
-#include "noise_floor.h"
+#include "bumps.h"
+#include "significance.h"
 
 namespace gr::amr {
 namespace {
@@ -28,7 +29,7 @@ bool has_line(transforms& ffts, samples feature, int size, double slowest)
         if (std::abs(bin - size / 2) <= slowest * size + 2 || power[bin] < 2 * around[bin])
             continue;
         const double ratio = power[bin] / std::max(around[bin] - 1.5 * power[bin] / 129, 1e-9 * power[bin]);
-        if (looks * (ratio - 1 - std::log(ratio)) > LINE_EVIDENCE && 1.5 * power[bin] / size > LINE_DEPTH * LINE_DEPTH)
+        if (evidence_of(looks, ratio) > LINE_EVIDENCE && 1.5 * power[bin] / size > LINE_DEPTH * LINE_DEPTH)
             return true;
     }
     return false;
@@ -145,12 +146,12 @@ std::optional<plateau> plateau_finder::find(const spectrogram& past, const power
 {
     const auto& [rows, spectrum, loudest] = window;
     const int bins = past.bins();
-    const series broad = smoothed(floor, bins * noise_floor::WIDEST_BUMP * 0.8), shape = smoothed(floor, bins / 32);
+    const series broad = smoothed(floor, bins * WIDEST_BUMP * 0.8), shape = smoothed(floor, bins / 32);
     const int64_t summit = peak_index(broad, whole(broad));
     const double level = broad[summit];
     const range top = above(shape, summit, level / 2);
 
-    if (top.size() < 0.85 * noise_floor::WIDEST_BUMP * bins) // a channel filter's passband
+    if (top.size() < 0.85 * WIDEST_BUMP * bins) // a channel filter's passband
         return {};
 
     const range shoulders = top.widened(top.size() / 5) & range{ bins / 32, bins - bins / 32 };

@@ -1,4 +1,4 @@
-#include "radio_tags.h"
+#include <gnuradio/amr/radio_tags.h>
 
 #include <cmath>
 
@@ -21,42 +21,47 @@ double number_in(const pmt::pmt_t& value)
 
 bool radio_tags::is_one(const tag_t& tag) { return tag.key == FREQUENCY || tag.key == RATE || tag.key == TIME; }
 
-void radio_tags::apply(const std::vector<tag_t>& tags, const conversion& since, detector& target)
+bool radio_tags::interrupt(const std::vector<tag_t>& tags, double stream_time, double slack) const
 {
-    detector_settings settings = target.settings();
-    std::optional<double> gap;
-    for (const tag_t& tag : tags) {
-        if (tag.key == TIME)
-            gap = gap_before(tag.value, target.time());
-        else if (const double value = number_in(tag.value);
-                 tag.key == FREQUENCY && !std::isnan(value) && !since.is_shifted)
-            settings.center_freq = value;
-        else if (tag.key == RATE && value > 0)
-            settings.sample_rate = value * since.rate_factor;
-    }
-    // Some sources stamp every packet. A time alone that shows no loss is no interruption.
-    // A resampler moves each tag to the nearest sample.
-    if (tags.size() == 1 && gap && std::abs(*gap) * target.settings().sample_rate < (since.rate_factor == 1 ? 0.5 : 2))
-        return;
-    target.interrupt(std::max(gap.value_or(0), 0.0));
-    target.configure(settings);
+    const auto now = tags.size() == 1 ? moment_of(tags[0], stream_time) : std::nullopt;
+    return !now || std::abs(gap_before(*now)) > slack;
 }
 
-std::optional<double> radio_tags::gap_before(const pmt::pmt_t& time, double stream_time)
+radio_change radio_tags::read(const std::vector<tag_t>& tags, double stream_time, const conversion& since)
 {
-    if (!pmt::is_tuple(time) || pmt::length(time) != 2)
+    radio_change change;
+    for (const tag_t& tag : tags) {
+        const double value = number_in(tag.value);
+        if (const auto now = moment_of(tag, stream_time)) {
+            change.gap = std::max(gap_before(*now), 0.0);
+            if (!change.gap) // the first time, or the radio's clock was set back; the stream's never runs backwards
+                d_anchor = now;
+        } else if (tag.key == FREQUENCY && !std::isnan(value) && !since.is_shifted) {
+            change.center_freq = value;
+        } else if (tag.key == RATE && value > 0) {
+            change.sample_rate = value * since.rate_factor;
+        }
+    }
+    return change;
+}
+
+std::optional<radio_tags::moment> radio_tags::moment_of(const tag_t& tag, double stream_time)
+{
+    if (tag.key != TIME || !pmt::is_tuple(tag.value) || pmt::length(tag.value) != 2)
         return {};
-    const pmt::pmt_t whole = pmt::tuple_ref(time, 0);
-    const double fraction = number_in(pmt::tuple_ref(time, 1));
+    const pmt::pmt_t whole = pmt::tuple_ref(tag.value, 0);
+    const double fraction = number_in(pmt::tuple_ref(tag.value, 1));
     if (!(pmt::is_uint64(whole) || pmt::is_integer(whole)) || !(number_in(whole) >= 0) || !(std::abs(fraction) <= 1))
         return {};
-    const uint64_t seconds = pmt::to_uint64(whole);
-    const double gap = d_anchor ? int64_t(seconds - d_anchor->seconds) + (fraction - d_anchor->fraction) -
-                                      (stream_time - d_anchor->stream_time)
-                                : 0;
-    if (gap <= 0) // the first time, or the radio's clock was set back; the stream's never runs backwards
-        d_anchor = { seconds, fraction, stream_time };
-    return gap;
+    return moment{ pmt::to_uint64(whole), fraction, stream_time };
+}
+
+double radio_tags::gap_before(const moment& now) const
+{
+    if (!d_anchor)
+        return 0;
+    return int64_t(now.seconds - d_anchor->seconds) + (now.fraction - d_anchor->fraction) -
+           (now.stream_time - d_anchor->stream_time);
 }
 
 } // namespace gr::amr

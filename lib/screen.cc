@@ -1,7 +1,7 @@
 #include "screen.h"
 
 #include "bands.h"
-#include "noise_floor.h"
+#include "significance.h"
 
 namespace gr::amr {
 namespace {

@@ -59,6 +59,19 @@ series smoothed(const series& values, int width)
     return result;
 }
 
+series median_filtered(const series& values, int reach)
+{
+    series result(values.size());
+    const range inner = whole(values).widened(-reach);
+    if (!inner.empty())
+        kernels::rank_columns({ values.data(), 1, 2 * reach + 1, inner.size() }, reach, &result[reach]);
+    for (int64_t i = 0; i < int64_t(values.size()); i = i + 1 == inner.begin && !inner.empty() ? inner.end : i + 1) {
+        const range part = range{ i, i + 1 }.widened(reach) & whole(values);
+        result[i] = quantile(series(values.begin() + part.begin, values.begin() + part.end), 0.5);
+    }
+    return result;
+}
+
 void mix(samples& values, double frequency)
 {
     blocks::rotator mixer;

@@ -78,6 +78,9 @@ float quantile(series values, double share);
 //! The mean of `width` values around each, fewer at the ends.
 series smoothed(const series& values, int width);
 
+//! The median of each value and `reach` on either side, fewer at the ends.
+series median_filtered(const series& values, int reach);
+
 //! Shifts `values` up by `frequency` cycles a sample.
 void mix(samples& values, double frequency);
 

@@ -1,10 +1,11 @@
 #include <gnuradio/amr/signal_detector.h>
 
 #include "backlog.h"
+#include "gathering.h"
 #include "neighbours.h"
 #include "pace.h"
-#include "radio_tags.h"
 
+#include <gnuradio/amr/radio_tags.h>
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer.h>
 #include <gnuradio/buffer_reader.h>
@@ -12,7 +13,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -20,15 +20,10 @@
 namespace gr::amr {
 namespace {
 
-using clock = std::chrono::steady_clock;
-
 constexpr int OUTPUT_BUFFER_FRAMES = 256; // lets a Python block downstream work in large batches
-constexpr size_t BATCH_FRAMES = 96;
-constexpr int FRAMES_IN_FLIGHT = 64; // when shedding; those that have left can no longer be shed
-constexpr auto LONGEST_HOLD = std::chrono::milliseconds(250); // of frames, while a recording is read
-constexpr double RECORDING_SPEED = 2, PACE_MEMORY_S = 0.2;    // times real time, and how long that is judged over
-constexpr int INPUT_SAMPLES = 4096;                           // the least worth waking up for
-constexpr int READS_IN_WINDOW = 4; // a source that reads a pipe waits until it can fill half its buffer
+constexpr int FRAMES_IN_FLIGHT = 64;      // when shedding; those that have left can no longer be shed
+constexpr int INPUT_SAMPLES = 4096;       // the least worth waking up for
+constexpr int READS_IN_WINDOW = 4;        // a source that reads a pipe waits until it can fill half its buffer
 
 pmt::pmt_t to_pmt(bool value) { return pmt::from_bool(value); }
 pmt::pmt_t to_pmt(int64_t value) { return pmt::from_long(value); }
@@ -66,7 +61,7 @@ public:
     bool start() override
     {
         d_sheds = d_shed_choice ? *d_shed_choice : is_fed_by_radio(*this);
-        d_released = d_last_input = clock::now();
+        d_gathering = {};
         return true;
     }
 
@@ -91,7 +86,10 @@ public:
                 const int count = std::min(available[0], detail()->input(0)->max_possible_items_available() / 2 + 1);
                 take(static_cast<const gr_complex*>(input[0]), count);
                 consume_each(count);
-                d_sheds ? release_what_fits() : release_batch(outruns_time(count));
+                if (d_sheds)
+                    release_what_fits();
+                else if (!d_gathering.goes_on(d_detector.frames().size(), count / d_detector.settings().sample_rate))
+                    release_all();
             }
         }
         auto* out = static_cast<gr_complex*>(output[0]);
@@ -110,26 +108,12 @@ public:
     }
 
 private:
-    //! Whether samples come much faster than a radio would give them, now that `count` more have.
-    bool outruns_time(int count)
-    {
-        const auto now = clock::now();
-        const double elapsed = std::chrono::duration<double>(now - std::exchange(d_last_input, now)).count();
-        d_lead = d_lead * std::exp(-elapsed / PACE_MEMORY_S) + count / d_detector.settings().sample_rate -
-                 RECORDING_SPEED * elapsed;
-        return count && d_lead > 0;
-    }
-
-    //! A classifier's call costs as much as several frames, so those of a recording gather.
-    void release_batch(bool may_wait)
+    void release_all()
     {
         auto& frames = d_detector.frames();
-        if (frames.empty() || !may_wait || frames.size() >= BATCH_FRAMES || clock::now() - d_released > LONGEST_HOLD) {
-            d_backlog.take(SIZE_MAX, d_leaving);
-            std::move(frames.begin(), frames.end(), std::back_inserter(d_leaving));
-            frames.clear();
-            d_released = clock::now();
-        }
+        d_backlog.take(SIZE_MAX, d_leaving);
+        std::move(frames.begin(), frames.end(), std::back_inserter(d_leaving));
+        frames.clear();
     }
 
     //! Never fills the output, because the scheduler would then stop calling this block.
@@ -146,7 +130,7 @@ private:
     void finish()
     {
         d_detector.finish();
-        release_batch(false);
+        release_all();
         d_backlog = {};
         d_radio = {};
         const std::lock_guard guard(d_given_mutex);
@@ -175,10 +159,26 @@ private:
         int taken = 0;
         for (const auto& [at, change] : changes) {
             d_detector.push(samples + taken, at - taken);
-            d_radio.apply(change, conversion_before(*this), d_detector);
+            follow(change);
             taken = at;
         }
         d_detector.push(samples + taken, count - taken);
+    }
+
+    //! For tags on the next sample.
+    void follow(const std::vector<tag_t>& tags)
+    {
+        const conversion since = conversion_before(*this);
+        detector_settings settings = d_detector.settings();
+        const double slack = (since.rate_factor == 1 ? 0.5 : 2) / settings.sample_rate; // a resampler moves each tag
+        const bool interrupts = d_radio.interrupt(tags, d_detector.time(), slack);
+        const radio_change change = d_radio.read(tags, d_detector.time(), since);
+        if (!interrupts)
+            return;
+        settings.sample_rate = change.sample_rate.value_or(settings.sample_rate);
+        settings.center_freq = change.center_freq.value_or(settings.center_freq);
+        d_detector.interrupt(change.gap);
+        d_detector.configure(settings);
     }
 
     bool input_is_spent()
@@ -195,8 +195,7 @@ private:
     backlog d_backlog;
     std::atomic<int64_t> d_shed_frames = 0;
     std::deque<frame> d_leaving;
-    clock::time_point d_released, d_last_input;
-    double d_lead = 0; // seconds by which the stream has lately beaten RECORDING_SPEED
+    gathering d_gathering;
     std::mutex d_given_mutex;
     detector_settings d_given; // by the constructor and the setters, whatever tags have said
     std::vector<double detector_settings::*> d_changes;

@@ -143,7 +143,7 @@ series spectrogram::envelope(range rows, range bins) const
 channel spectrogram::extract(range rows, range bins, int size, const series* gains) const
 {
     // Shifting by an even number of bins keeps the phase continuous from row to row.
-    channel result{ samples(rows.size() * size / 2 + size / 2), (bins.begin + bins.end) / 4 * 2, size, rows.begin };
+    channel result{ samples(rows.size() * size / 2 + size / 2), (bins.begin + bins.end) / 4 * 2, size };
     series taper = d_ffts.dual_window(size);
     for (float& value : taper)
         value *= std::sqrt(0.375f * d_bins) / d_bins;

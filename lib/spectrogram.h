@@ -14,7 +14,6 @@ struct channel {
     samples values;
     int64_t centre_bin = 0; //!< the bin now at zero
     int size = 0;           //!< bins that the channel's sample rate spans
-    int64_t first_row = 0;  //!< values[0] lies at the middle of this row
 };
 
 //! Row r is centred on sample r × hop. DC is bin bins / 2. White noise reads its power in every bin.

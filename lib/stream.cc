@@ -1,5 +1,6 @@
 #include "stream.h"
 
+#include "continuity.h"
 #include "sidebands.h"
 
 #include <utility>
@@ -110,7 +111,7 @@ void stream::search(int64_t end_row, bool stream_ended)
 void stream::serve(bool stream_ended)
 {
     const auto ended = [&](const track& signal) {
-        return stream_ended || d_next_row - signal.rows.end > d_tracker.patience(signal);
+        return stream_ended || d_next_row - signal.rows.end > patience(signal, d_pace);
     };
     auto& tracks = d_tracker.tracks();
     tracks.sort([](const track& a, const track& b) { return a.rows.begin < b.rows.begin; });

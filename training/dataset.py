@@ -83,13 +83,13 @@ def _own_array(file: h5py.File, name: str) -> h5py.Dataset:
 
 def read_hdf5(path: Path) -> Dataset:
     with h5py.File(path, "r") as file:
-        if not ({"format_version", "labels"} <= set(file.attrs) and {"X", "class", "snr"} <= set(file)):
-            raise AmrError(f"{path} is HDF5, but not a dataset written by `gr_amr generate`")
-        if file.attrs["format_version"] > FORMAT_VERSION:
-            raise AmrError(f"{path} has dataset format {file.attrs['format_version']}; upgrade gr-amr to read it")
+        if (version := file.attrs.get("format_version", 0)) > FORMAT_VERSION:
+            raise AmrError(f"{path} has dataset format {version}; upgrade gr-amr to read it")
         stored = {name: _own_array(file, name) for name in file}
         check_size(size := sum(array.nbytes for array in stored.values()))
         if size > BEST_COMPRESSION * path.stat().st_size:
             raise AmrError(f"it claims {size} bytes, most of which were never written; generate it again")
+        if not (version and "labels" in file.attrs and {"X", "class", "snr"} <= set(file)):
+            raise AmrError(f"{path} is HDF5, but not a dataset written by `gr_amr generate`")
         arrays = {name: np.asarray(array[()]) for name, array in stored.items()}
         return Dataset(arrays.pop("X"), arrays.pop("class"), arrays.pop("snr"), list(file.attrs["labels"]), arrays)

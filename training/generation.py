@@ -18,7 +18,6 @@ import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 
-from ..errors import AmrError
 from .dataset import Dataset, write_dataset
 
 # Each module defines RECIPE.
@@ -69,8 +68,6 @@ def _number_signals(parts: Iterator[Dataset]) -> Iterator[Dataset]:
 
 
 def generate(recipe: Recipe, path: Path, per_cell: int, seed: int, workers: int | None = None) -> None:
-    if seed < 0:
-        raise AmrError(f"seed {seed} is negative; give 0 or more")
     jobs = list(product(range(0, per_cell, recipe.per_job), range(len(recipe.labels)), range(len(recipe.snrs))))
     # A forked copy of a process that has run GNU Radio or torch threads can deadlock.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)

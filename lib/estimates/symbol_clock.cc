@@ -1,5 +1,7 @@
 #include "clock_features.h"
 
+#include "../significance.h"
+
 #include <cstring>
 
 namespace gr::amr {
@@ -152,7 +154,7 @@ std::optional<symbol_clock::line> symbol_clock::estimate(double bandwidth, const
             const auto& [total, frames] = found->second;
             const int64_t bin = highest_in(total, bins);
             const double mean = std::max(1.0, double(total[bin]) / frames);
-            if (const double evidence = frames * (mean - 1 - std::log(mean)); evidence > best.evidence)
+            if (const double evidence = evidence_of(frames, mean); evidence > best.evidence)
                 best = { bin * d_step, evidence };
         }
         return best;

@@ -9,7 +9,8 @@ from radio import noise
 
 from gnuradio.amr import AmrError
 from gnuradio.amr.io.annotations import annotate, user_labels
-from gnuradio.amr.io.recording import find_recordings, open_recording
+from gnuradio.amr.io.finding import find_recordings
+from gnuradio.amr.io.recording import open_recording
 
 pytestmark = pytest.mark.filterwarnings("error")  # sigmf only warns of an undeclared extension
 

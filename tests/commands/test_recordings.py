@@ -9,7 +9,8 @@ import soundfile
 from radio import noise, tone
 
 from gnuradio.amr import AmrError
-from gnuradio.amr.io.recording import find_recordings, open_recording
+from gnuradio.amr.io.finding import find_recordings
+from gnuradio.amr.io.recording import open_recording
 
 SENT = (0.5 * tone(150_000, 0.01)).astype(np.complex64)
 PAIRS = SENT.view(np.float32)

@@ -53,6 +53,13 @@ def test_plots_and_json_of_the_shipped_model(gr_amr, toy, tmp_path):
     assert "--force" in gr_amr(*command)[2]
 
 
+def test_tsne_of_a_torchscript_file(gr_amr, toy, tmp_path):
+    write_dataset(tmp_path / "few.h5", [toy.take(np.arange(0, len(toy), 40))])
+    assert gr_amr("export", "rml2016", "-o", tmp_path / "own.pt")[0] == 0
+    evaluation = json.loads(gr_amr("eval", tmp_path / "few.h5", "--model", tmp_path / "own.pt", "--tsne", "--json")[1])
+    assert len(evaluation["tsne"]["x"]) == evaluation["examples"]
+
+
 def test_a_report_counts_only_for_its_own_model(tmp_path):
     shipped, copy = find_model("rml2016"), tmp_path / "copy.safetensors"
     shutil.copy(shipped, copy)

@@ -123,7 +123,8 @@ def test_a_file_is_replaced_only_with_force(gr_amr, toy_file, tmp_path, name):
     [
         (["--labels", 70], "at most 69"),
         (["--table", 2, 70], "at most 69"),
-        (["--seed", -1], "seed -1"),
+        (["--seed", -1], "--seed: -1 is not from 0"),
+        (["--recipe", "mine"], "'mine'"),
         (["--seeds", 2], "needs --table"),
         (["--batch", 10**9], "1000000000"),
         (["--table", "--no-stability"], "switches"),

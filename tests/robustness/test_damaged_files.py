@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from gnuradio.amr import AmrError
 from gnuradio.amr.dsp.detector import Detector
 from gnuradio.amr.io.annotations import user_labels
-from gnuradio.amr.io.recording import find_recordings, open_recording
+from gnuradio.amr.io.finding import find_recordings
+from gnuradio.amr.io.recording import open_recording
 from gnuradio.amr.io.sample_formats import FORMATS
 from gnuradio.amr.training.dataset import Dataset, write_dataset
 from gnuradio.amr.training.readers import read_dataset

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ...errors import AmrError
 from ...io.annotations import LABEL_CHARACTERS, Annotation, user_labels
-from ...io.recording import Recording, find_recordings, only_unstated, open_recording
+from ...io.finding import find_recordings
+from ...io.recording import Recording, only_unstated, open_recording
 from ...io.text import printable
 from ...results import NOISE, UNKNOWN
 

@@ -10,7 +10,8 @@ import pmt
 
 from gnuradio import gr
 
-from ..blocks.frame_sink import RESULT_PORT, WORK_DONE
+from ..blocks.failure import WORK_DONE
+from ..blocks.result_sink import RESULT_PORT
 from ..blocks.scanner import scanner
 from ..training.field.scenes import Emission
 from .scenes import SEED, SNR_DB, bursts, render

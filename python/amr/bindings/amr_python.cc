@@ -1,20 +1,15 @@
-#include "tuned_python.h"
+// The other subjects are headers, because each translation unit would compile pybind11 again.
+#include "estimates.h"
+#include "streams.h"
 
 #include <gnuradio/amr/signal_detector.h>
 
-#include <pybind11/complex.h>
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include <map>
 
-namespace py = pybind11;
 using namespace gr::amr;
+using namespace gr::amr::bindings;
 
 namespace {
-
-using sample_array = py::array_t<gr_complex, py::array::c_style | py::array::forcecast>;
 
 const std::map<std::string, double detector_settings::*> ADJUSTABLE = {
     { "sample_rate", &detector_settings::sample_rate },
@@ -45,7 +40,8 @@ PYBIND11_MODULE(amr_python, module)
     py::module::import("gnuradio.gr"); // registers the block's base classes
     module.attr("OVERSAMPLING") = OVERSAMPLING;
     module.attr("SIGNAL_TAG") = SIGNAL_TAG;
-    tuned_python::bind(module);
+    bind_estimates(module);
+    bind_streams(module);
 
     py::class_<detector_settings> settings(module, "detector_settings");
     settings.def(py::init<>()).def_readwrite("frame_length", &detector_settings::frame_length);

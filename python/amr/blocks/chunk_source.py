@@ -8,9 +8,8 @@ import pmt
 
 from gnuradio import gr
 
-from ..errors import cause
 from ..io.streams import NOTHING, WAIT_SECONDS, Tags
-from .frame_sink import WORK_DONE
+from .failure import WORK_DONE, fail
 
 BUFFER_SAMPLES = 1 << 18  # few, large calls keep Python's cost per sample small
 PACED_SECONDS = 0.02  # of samples in one call
@@ -42,10 +41,7 @@ class ChunkSource(gr.sync_block):
         except StopIteration:
             return WORK_DONE
         except Exception as error:
-            self.error = error
-            if self.log_level() != "critical":  # as set by a program that reports the error itself
-                gr.logger(self.name()).error(cause(error))
-            return WORK_DONE
+            return fail(self, error, quietly=self.log_level() == "critical")  # as a program that reports it itself sets
         count = min(len(self._waiting), len(output_items[0]))
         if self._pace:
             count = min(count, int(self._pace * PACED_SECONDS) + 1)

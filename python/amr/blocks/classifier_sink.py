@@ -15,7 +15,8 @@ from ..inference.pooling import REJECTED
 from ..inference.signals import OpenSignals
 from ..inference.tuned import TunedSignal, takes_detected_frames
 from ..results import Result
-from .frame_sink import WORK_DONE, FrameSink
+from .failure import WORK_DONE
+from .frame_sink import FrameSink
 
 RESULT_SAMPLES = 4096  # shorter frames are pooled up to this, unless the user says otherwise
 

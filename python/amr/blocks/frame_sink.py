@@ -1,7 +1,6 @@
 """What the Python blocks share: frames in, `result` messages out, and no exception into the scheduler."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,17 +12,17 @@ from gnuradio import gr
 from .. import amr_python
 from ..dsp.detector import SIGNAL_TAG, TaggedFrame
 from ..dsp.tuned_parameters import Place
-from ..errors import cause
 from ..io.text import Report
 from ..limits import LONGEST_FRAME, checked_count
+from .failure import fail
 from .result_sink import RESULT_PORT, let_sinks_catch_up
-from .tuning import RADIO_TAGS, Tuning
+from .tuning import Tuning, radio_tags
 
-WORK_DONE = -1
 SHORTEST_FRAME = 16
 LONGEST_RESULT = 1 << 22  # samples
 BATCH_SAMPLES = 1 << 20  # half of the buffer that the block asks for
 GATHERING, POLLING = 0.02, 0.002  # s; a call costs as much as many frames do, so calls are kept apart
+_SIGNAL = pmt.intern(SIGNAL_TAG)
 
 
 class FrameSink(gr.basic_block):
@@ -102,10 +101,7 @@ class FrameSink(gr.basic_block):
             if not self._gathered_more(len(input_items[0])):
                 self.consume(0, self._take(input_items[0]))
         except Exception as error:
-            self.error = error
-            if not self.listeners:  # a program that listens reports the error itself
-                gr.logger(self.name()).error(cause(error))
-            return WORK_DONE
+            return fail(self, error, quietly=bool(self.listeners))  # a program that listens reports it itself
         return 0
 
     def _gathered_more(self, given: int) -> bool:
@@ -124,32 +120,26 @@ class FrameSink(gr.basic_block):
         first = self.nitems_read(0)
         if not first:
             self.begin_stream()
-        detected, radio = [], defaultdict[int, dict[str, Any]](dict)
-        for tag in self.get_tags_in_window(0, 0, len(frames)):
-            if (key := str(tag.key)) == SIGNAL_TAG:
-                detected.append((pmt.to_python(tag.value), frames[tag.offset - first]))
-            elif key in RADIO_TAGS:
-                radio[tag.offset][key] = pmt.to_python(tag.value)
+        tags = self.get_tags_in_window(0, 0, len(frames))
+        detected = [(pmt.to_python(tag.value), frames[tag.offset - first]) for tag in tags if pmt.eq(tag.key, _SIGNAL)]
         self._is_tuned = not detected
         if detected:
             self._publish(self.report_detected(detected))
             return len(frames)
 
+        radio = radio_tags(tags)
         if 0 in radio:
-            self._follow(0, radio.pop(0))
-        for at in sorted(radio):
+            self._tuning.follow(0, radio.pop(0), self)
+        for at in radio:
             if self._tuning.interrupts(at, radio[at]):
                 # The tag has moved to the nearest frame's start, so the join is in its frame or the one before.
                 whole = self._take_pools(frames[: max(0, at - first - 1)], first, to_the_end=True)
-                self._follow(at, radio[at])
+                self._tuning.follow(at, radio[at], self)
                 self.pass_over(at - first + 1 - whole)
                 return at - first + 1
         waiting, _, has_ended = amr_python.input_state(self.to_basic_block())
         is_last = has_ended and waiting == len(frames)
         return self._take_pools(frames[:-1] if self._tuning.has_radio and not is_last else frames, first, is_last)
-
-    def _follow(self, frame: int, tags: dict[str, Any]) -> None:
-        self._tuning.follow(frame, tags, *amr_python.conversion_before(self.to_basic_block()))
 
     def _take_pools(self, frames: np.ndarray, first: int, to_the_end: bool) -> int:
         whole = len(frames) - len(frames) % self.frames_per_result

@@ -10,8 +10,8 @@ import pmt
 
 from gnuradio import gr
 
-from ..errors import cause
 from ..io.text import Report
+from .failure import fail
 
 RESULT_PORT = pmt.intern("result")
 BACKLOG = 1000  # messages; beyond it the producer waits
@@ -36,8 +36,7 @@ class ResultSink(gr.basic_block):
             self._take(result)
         except Exception as error:
             if self.error is None:
-                self.error = error
-                gr.logger(self.name()).error(cause(error))
+                fail(self, error)
 
     def start(self) -> bool:
         with self._lock:

@@ -12,7 +12,7 @@ from gnuradio import gr
 
 from ..errors import AmrError
 from ..io.text import Report
-from .frame_sink import WORK_DONE
+from .failure import fail
 
 USABLE_SHARE = 0.75  # of the sample rate; radios' filters roll off beyond it
 IN_FLIGHT_SAMPLES = 1 << 17  # one USB transfer of an RTL-SDR or a HackRF, which may have begun before a retune
@@ -76,8 +76,7 @@ class Sweep(gr.basic_block):
             try:
                 self._retune()
             except (RuntimeError, ValueError) as error:
-                self.error = AmrError(f"cannot retune the radio: {' '.join(str(error).split())}")
-                return WORK_DONE
+                return fail(self, AmrError(f"cannot retune the radio: {' '.join(str(error).split())}"), quietly=True)
         return count
 
     def _tag(self, offset: int, seconds: float) -> None:

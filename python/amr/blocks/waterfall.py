@@ -1,20 +1,17 @@
 """The `waterfall` block."""
 
 import math
-from itertools import groupby
 from typing import Any
 
 import numpy as np
-import pmt
 
 from gnuradio import gr
 
-from .. import amr_python
-from ..errors import AmrError, cause
+from ..errors import AmrError
 from ..gui.history import ROWS, History
-from .frame_sink import WORK_DONE
+from .failure import fail
 from .result_sink import ResultSink
-from .tuning import RADIO_TAGS, Tuning
+from .tuning import Tuning, radio_tags
 
 CALLS_PER_SECOND = 50  # few and large, since each costs Python the same
 
@@ -33,17 +30,13 @@ class _Spectra(gr.sync_block):
         try:
             if not first:
                 self._tuning.restart()
-            tags = [tag for tag in self.get_tags_in_window(0, 0, len(samples)) if str(tag.key) in RADIO_TAGS]
-            for offset, group in groupby(sorted(tags, key=lambda tag: tag.offset), lambda tag: tag.offset):
+            for offset, tags in radio_tags(self.get_tags_in_window(0, 0, len(samples))).items():
                 self._add(samples[done : offset - first], first + done)
-                values = {str(tag.key): pmt.to_python(tag.value) for tag in group}
-                self._tuning.follow(offset, values, *amr_python.conversion_before(self.to_basic_block()))
+                self._tuning.follow(offset, tags, self)
                 done = offset - first
             self._add(samples[done:], first + done)
         except Exception as error:
-            self.error = error
-            gr.logger(self.name()).error(cause(error))
-            return WORK_DONE
+            return fail(self, error)
         return len(samples)
 
     def _add(self, samples: np.ndarray, first: int) -> None:

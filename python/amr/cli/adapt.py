@@ -1,15 +1,14 @@
 """`gr_amr adapt`."""
 
 import argparse
+import os
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import AmrError
 from ..io.sample_formats import FORMATS
 from ..io.text import printable
-from .arguments import add_force, check_output, command_without_folders, hertz
-from .reporting import warn
-from .scanning import use_one_thread
+from .arguments import add_force, check_output, command_without_folders, hertz, seed
+from .warning import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,15 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", type=str.lower, choices=FORMATS, help="sample type of raw files whose names do not say"
     )
-    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    parser.add_argument("--seed", type=seed, default=0, help="default: 0")
     add_force(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     check_output(options.output, options.force)
-    if options.seed < 0:
-        raise AmrError(f"seed {options.seed} is negative; give 0 or more")
-    use_one_thread()
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # before torch loads; on batches this small its threads only spin
     from ..training.adapt.sources import Opener
 
     opener = Opener(warn, options.rate, options.format)

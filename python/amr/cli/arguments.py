@@ -9,11 +9,19 @@ from pathlib import Path
 
 from ..errors import AmrError
 
+LARGEST_SEED = 2**32 - 1
+
 
 def count(text: str) -> int:
     """A whole number from 1 up."""
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is not 1 or more")
+    return int(text)
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) <= LARGEST_SEED:
+        raise argparse.ArgumentTypeError(f"{text} is not from 0 to {LARGEST_SEED}")
     return int(text)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..atomic import replacing
 from ..io.text import quantity
-from .arguments import add_device, add_force, check_output
+from .arguments import add_device, add_force, check_output, seed
 
 SAMPLE_RATE, SECONDS = 2.4e6, 0.5
 # Label, offset and bandwidth in Hz, SNR in dB, start and duration in seconds.
@@ -23,7 +23,7 @@ SIGNALS = [
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, help="for the messages and the noise; default: 0")
+    parser.add_argument("--seed", type=seed, default=0, help="for the messages and the noise; default: 0")
     parser.add_argument("--save", type=Path, metavar="FILE.cf32", help="also write the band, at 2.4 MS/s")
     add_device(parser)
     add_force(parser)
@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> None:
         )
         for label, offset, width, snr, start, duration in SIGNALS
     ]
-    samples = band(np.random.default_rng(abs(options.seed)), sent, int(SECONDS * SAMPLE_RATE), impaired=False) / 100
+    samples = band(np.random.default_rng(options.seed), sent, int(SECONDS * SAMPLE_RATE), impaired=False) / 100
     if options.save:
         with replacing(options.save) as partial:
             samples.tofile(partial)

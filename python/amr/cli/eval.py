@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from ..errors import AmrError
 from ..io.text import printable
 from .arguments import add_device, add_force, check_output
 from .extras import require
+from .warning import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,7 +72,7 @@ def run(options: argparse.Namespace) -> None:
     if options.split != "all":
         dataset = dataset.take(getattr(split_dataset(dataset), options.split))
     elif report and report["run"]["dataset_sha256"] == dataset_digest(dataset):
-        print("gr_amr: the model was trained on this file; --split test scores only unseen frames", file=sys.stderr)
+        warn("the model was trained on this file; --split test scores only unseen frames")
     if options.min_snr is not None:
         if not options.min_snr <= (strongest := dataset.snr.max()):
             raise AmrError(f"--min-snr {options.min_snr:g} leaves no frames; give at most {strongest:g}")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..models.catalogue import find_model
 from ..training.hybrid14.experiments import EXPERIMENTS, experiment
-from .arguments import add_device, add_force, check_output, count
+from .arguments import add_device, add_force, check_output, count, seed
 from .extras import require
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--train-per-cell", type=count, default=400, metavar="N", help="default: 400")
     add("--test-per-cell", type=count, default=300, metavar="N", help="default: 300, which is 29,400 frames")
     add("--epochs", type=count, default=20, help="of the networks that it trains; default: 20")
-    add("--seed", type=int, default=0, help="default: 0")
+    add("--seed", type=seed, default=0, help="default: 0")
     add("--json", action="store_true", help="print one JSON object for each chart")
     add("--plots", type=Path, metavar="FOLDER", help="draw the charts there")
     add_device(parser)

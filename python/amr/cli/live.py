@@ -11,10 +11,11 @@ from ..errors import AmrError
 from .arguments import seconds
 from .extras import require
 from .interruption import Interruption
-from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn
+from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
 from .scanning import add_scanning_arguments, detector_settings
 from .session import Session
 from .sources import add_source_arguments, open_source
+from .warning import warn
 
 WATERFALL_SECONDS = 10.0
 WATERFALL_RENEWALS = 4  # a second, so that the box of a steady signal keeps up with it

@@ -9,10 +9,11 @@ import os
 import signal
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from ..errors import AmrError, cause
-from ..io.text import printable
 from .interruption import drop_stdout
+from .warning import warn
 
 # A command is its summary, or its summary and its own commands; `train field` lives in train_field.py.
 Commands = dict[str, "str | tuple[str, Commands]"]
@@ -41,6 +42,12 @@ COMMANDS: Commands = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line like any other mistake, where argparse would print the whole usage first."""
+        raise AmrError(f"{message}; see `{self.prog} --help`")
+
+
 def _add_commands(parser: argparse.ArgumentParser, commands: Commands, words: list[str], prefix: str = "") -> None:
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, entry in commands.items():
@@ -57,7 +64,7 @@ def _add_commands(parser: argparse.ArgumentParser, commands: Commands, words: li
 
 
 def _fail(message: str) -> int:
-    print("gr_amr:", printable(message), file=sys.stderr)
+    warn(message)
     try:
         sys.stdout.flush()
     except OSError:  # which would be reported again at exit
@@ -69,12 +76,12 @@ def main(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = sys.argv[1:] if arguments is None else arguments
     os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # GNU Radio's default, stdout, would corrupt JSON
-    parser = argparse.ArgumentParser(prog="gr_amr", description="Find radio signals and name their modulation.")
+    parser = _Parser(prog="gr_amr", description="Find radio signals and name their modulation.")
     # Unwinding removes half-written files and ends worker processes.
     on_termination = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         _add_commands(parser, COMMANDS, words)
-        options = parser.parse_args(words)
+        options = parser.parse_args(words or ["--help"])
         options.command_line = ["gr_amr", *words]
         options.run(options)
         sys.stdout.flush()

@@ -10,8 +10,9 @@ from ..atomic import replacing
 from ..errors import AmrError
 from ..io.outputs import Write, format_of, line_format, logged, news_only, printed
 from ..io.recording import Recording
-from ..io.text import Report, printable
+from ..io.text import Report
 from .arguments import add_force, check_output
+from .warning import warn
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +31,6 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--zmq", metavar="PORT", help="also publish JSON, on loopback unless given as tcp://HOST:PORT")
     add_force(parser)
-
-
-def warn(message: object) -> None:
-    print(f"gr_amr: {printable(str(message))}", file=sys.stderr)
 
 
 def warn_of_damage(path: object, recording: Recording) -> None:

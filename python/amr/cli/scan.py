@@ -11,14 +11,16 @@ from ..dsp.detector import DEFAULTS, Chunk, Detector, Retune
 from ..errors import AmrError, cause
 from ..io.annotations import annotate
 from ..io.archive import archive_of
-from ..io.recording import ASK_FOR_FORMAT, Recording, find_recordings, only_unstated, open_recording
+from ..io.finding import find_recordings
+from ..io.recording import ASK_FOR_FORMAT, Recording, only_unstated, open_recording
 from ..io.text import printable
 from ..results import Result
 from .arguments import check_output
 from .extras import require
 from .interruption import Interruption
-from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn, warn_of_damage
+from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn_of_damage
 from .scanning import add_scanning_arguments, detector_settings
+from .warning import warn
 
 if TYPE_CHECKING:
     from ..inference.classifier import Classifier

@@ -1,7 +1,6 @@
 """What the commands that scan have in common."""
 
 import argparse
-import os
 from typing import Any
 
 from ..io.sample_formats import FORMATS
@@ -35,8 +34,3 @@ def detector_settings(options: argparse.Namespace, sample_rate: float, center_fr
     }
     given = {name: value for name, value in limits.items() if value is not None}
     return {"sample_rate": sample_rate, "center_freq": center_freq, **given}
-
-
-def use_one_thread() -> None:
-    """Call before torch is imported. Batches are small, and its idle threads would spin on the detector's core."""
-    os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import AmrError
-from .arguments import add_device, add_force, check_output, command_without_folders, count
+from .arguments import add_device, add_force, check_output, command_without_folders, count, seed
 
 if TYPE_CHECKING:
     from ..training.dualbranch.recipes import Recipe
 
 TABLE_LABELS = [2, 5, 10, 20, 50, 100]
 DEFAULT_LABELS = 100
-LARGEST_SEED = 2**32 - 1
 MOST_SEEDS = 100
 LARGEST_BATCH = 1 << 16
 SWITCHES = {
@@ -36,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, help="the model file; for --table and --ablation, a folder")
     add("--recipe", choices=["default", "paper"], default="default", help="default: default")
     add("--labels", type=_labels, default=DEFAULT_LABELS, metavar="N", help="a class at each SNR, or all; default: 100")
-    add("--seed", type=int, default=0, help="default: 0")
+    add("--seed", type=seed, default=0, help="default: 0")
     add("--epochs", type=count, help="default: the recipe's")
     add("--epoch-steps", type=count, metavar="STEPS", help="default: the recipe's")
     add("--batch", type=count, metavar="FRAMES", help="labelled, and as many unlabelled; default: the recipe's")
@@ -53,8 +52,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _check(options: argparse.Namespace, study: bool) -> None:
-    if not 0 <= options.seed <= LARGEST_SEED:
-        raise AmrError(f"seed {options.seed} is out of range; give 0 to {LARGEST_SEED}")
     if options.seeds > (MOST_SEEDS if study else 1):
         raise AmrError(f"--seeds {options.seeds} needs --table or --ablation, and may be at most {MOST_SEEDS}")
     if not 2 <= (options.batch or 2) <= LARGEST_BATCH:

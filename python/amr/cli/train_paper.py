@@ -1,11 +1,11 @@
 """`gr_amr train paper`."""
 
 import argparse
-import sys
 from functools import partial
 
 from ..errors import AmrError
 from .training import add_training_arguments, run_training
+from .warning import warn
 
 LSTM_EPOCHS = 30
 
@@ -27,5 +27,5 @@ def run(options: argparse.Namespace) -> None:
     if epochs < 0:
         raise AmrError(f"--lstm-epochs is {epochs}; give 0 or more")
     if not epochs:
-        print("gr_amr: the BiLSTM stays untrained and unused; --lstm-epochs trains it", file=sys.stderr)
+        warn("the BiLSTM stays untrained and unused; --lstm-epochs trains it")
     run_training(options, f"paper {epochs}", partial(train_paper, lstm_epochs=epochs))

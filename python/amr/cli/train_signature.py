@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from .arguments import add_force, check_output, command_without_folders
+from .arguments import add_force, check_output, command_without_folders, seed
 
 FIELD_PER_CELL = 14
 
@@ -12,7 +12,7 @@ FIELD_PER_CELL = 14
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="for two datasets, generated unless they exist")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
-    parser.add_argument("--seed", type=int, default=1, help="default: 1, since `field` was trained with 0")
+    parser.add_argument("--seed", type=seed, default=1, help="default: 1, since `field` was trained with 0")
     add_force(parser)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .arguments import add_device, add_force, check_output, command_without_folders, count
+from .arguments import add_device, add_force, check_output, command_without_folders, count, seed
 
 
 def add_training_arguments(parser: argparse.ArgumentParser, dataset: str, epochs: int) -> None:
@@ -15,7 +15,7 @@ def add_training_arguments(parser: argparse.ArgumentParser, dataset: str, epochs
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
     parser.add_argument("--generate", action="store_true", help="generate DATA.h5 first, unless it exists")
     parser.add_argument("--epochs", type=count, default=epochs, help=f"default: {epochs}")
-    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    parser.add_argument("--seed", type=seed, default=0, help="default: 0")
     add_device(parser)
     add_force(parser)
     parser.set_defaults(dataset=dataset)

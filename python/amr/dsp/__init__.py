@@ -1,1 +1,1 @@
-"""Parameter estimates from frames, in NumPy."""
+"""The detector and the parameter estimates, over NumPy arrays."""

@@ -28,7 +28,7 @@ def load_model(
     path, labels = find_model(name), None if labels is None else list(labels)
     if path.suffix.lower() == ".onnx":
         raise AmrError(f"{path} is for ONNX Runtime; give the model that it was exported from, or a TorchScript file")
-    if path.suffix.lower() in SUFFIXES and not is_safetensors(path):
+    if path.suffix.lower() in SUFFIXES and not _is_safetensors(path):
         classifier = load_torchscript(path, device, labels, frame_length)
     else:
         network, info = read_model(path)
@@ -43,7 +43,7 @@ def load_model(
     return classifier
 
 
-def is_safetensors(path: Path) -> bool:
+def _is_safetensors(path: Path) -> bool:
     """A model file may have any name. Its JSON header follows eight bytes of length."""
     with path.open("rb") as file:
         return file.read(10)[8:] == b'{"'

@@ -28,10 +28,8 @@ def scan_chunks(chunks: Iterable[Chunk], classifier: Classifier, **settings: flo
 
     A `Retune` between two chunks marks a new frequency or rate, or lost samples.
     """
-    detector, signals = (
-        Detector(frame_length=classifier.frame_length, **settings),
-        OpenSignals(classifier, final_only=True),
-    )
+    detector = Detector(frame_length=classifier.frame_length, **settings)
+    signals = OpenSignals(classifier, final_only=True)
     waiting: list[TaggedFrame] = []
     for frames in detector.stream(chunks):
         waiting += frames

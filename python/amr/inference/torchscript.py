@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from ..errors import AmrError, cause
+from ..limits import LONGEST_FRAME, checked_count
 from ..models.model_file import ModelInfo
 from .classifier import Classifier
 from .runner import choose_device
@@ -92,7 +93,6 @@ def load_torchscript(path: Path, device: str, labels: Sequence[str] | None, fram
         )
     if len(labels) < 2 or not all(isinstance(label, str) and label for label in labels):
         raise AmrError(f"labels {labels!r} are not two or more names, one for each of the model's scores")
-    if not isinstance(frame_length, int | np.integer) or frame_length < 1:
-        raise AmrError(f"frame_length {frame_length!r} is not a whole number of samples")
-    info = ModelInfo("torchscript", list(labels), int(frame_length), getattr(module, "oversampling", UNSTATED))
+    frame_length = checked_count("frame_length", frame_length, 1, LONGEST_FRAME)
+    info = ModelInfo("torchscript", list(labels), frame_length, getattr(module, "oversampling", UNSTATED))
     return Foreign(module, info, chosen, path)

@@ -14,10 +14,8 @@ if TYPE_CHECKING:
     from .classifier import Classifier
 
 RATE_TOLERANCE = 0.1  # of the symbol rate that a model is matched to
-KEYED_RATES, SHAPED_RATES = (
-    (0.7, 2.5),
-    (0.8, 1.25),
-)  # ÷ the −3 dB bandwidth; a line elsewhere may be a harmonic or a tone
+# Symbol rates ÷ the −3 dB bandwidth. A line elsewhere may be a harmonic or a tone.
+KEYED_RATES, SHAPED_RATES = (0.7, 2.5), (0.8, 1.25)
 NARROWEST = 0.015  # of the sample rate; a narrower band is too few bins to measure
 
 

@@ -1,8 +1,6 @@
-"""Finding recordings, and opening one: its samples in chunks, its rate, and its frequency where that is known."""
+"""Opening a recording: its samples in chunks, its rate, and its frequency where that is known."""
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,10 +9,10 @@ import numpy as np
 from ..dsp.detector import Chunk, Retune
 from ..errors import AmrError
 from ..limits import checked_center_freq, checked_sample_rate
-from .archive import archive_of, is_archive, members
+from .archive import archive_of
 from .names import read_name
-from .sample_formats import FORMATS, UNTYPED_SUFFIXES, contradicts
-from .sigmf_meta import DATA, META, archived_metadata, find_metadata, sidecar_paths
+from .sample_formats import FORMATS, contradicts
+from .sigmf_meta import DATA, META, find_metadata
 from .span import Span, SpanReader, Tuning, on_disk
 from .wav import is_wav, read_wav
 
@@ -131,7 +129,7 @@ def open_recording(
     return Recording(replace(span, tunings=tunings, damage=damage), checked_sample_rate(sample_rate))
 
 
-def _says_its_format(path: Path) -> bool:
+def says_its_format(path: Path) -> bool:
     return bool(read_name(path).format_name or path.suffix.lower() in (".wav", META, DATA) or archive_of(path))
 
 
@@ -139,46 +137,6 @@ def only_unstated(
     path: Path, sample_rate: float | None, center_freq: float | None, format_name: str | None
 ) -> tuple[float | None, float | None, str | None]:
     """The arguments for `open_recording`, less those that the file states: a folder's recordings may differ."""
-    format_name = None if _says_its_format(path) else format_name
+    format_name = None if says_its_format(path) else format_name
     own_rate, own_freq = _stated(_locate(path, format_name))
     return None if own_rate else sample_rate, None if own_freq else center_freq, format_name
-
-
-def _files_under(folder: Path, untyped: bool) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        unreadable.append(Path(error.filename))
-
-    unreadable: list[Path] = []  # listed, so that opening them reports it
-    walked = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        walked.add(Path(parent).resolve())
-        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() not in walked)
-        for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
-            if path.is_file() and (_says_its_format(path) or (untyped and path.suffix.lower() in UNTYPED_SUFFIXES)):
-                yield path
-    yield from unreadable
-
-
-def find_recordings(paths: Iterable[Path], untyped: bool = False) -> list[Path]:
-    """One path for each recording among these files and anywhere under these folders, to give to `open_recording`.
-
-    In folders, hidden files and files of other kinds are left out, as are `.raw`, `.iq`, `.bin` and `.dat` files of
-    unknown sample type unless `untyped`. What is broken is listed, so that opening it reports the cause.
-    """
-    found: dict[Path, Path] = {}  # by the file that holds the samples
-    for given in map(Path, paths):
-        for path in _files_under(given, untyped) if given.is_dir() else [given]:
-            data, entries = path, [path]
-            with suppress(AmrError, OSError):
-                if is_archive(path) and len(inside := archived_metadata(members(path))) > 1:
-                    entries = inside
-                elif path.suffix.lower() in (META, DATA) and (metadata := find_metadata(path)):
-                    data = metadata.data_path
-                    is_raw = data.suffix.lower() != DATA and metadata.path in sidecar_paths(data) and data.is_file()
-                    entries = [data if is_raw else metadata.path]
-            for entry in entries:
-                key = data if len(entries) == 1 else entry
-                key = key.parent.resolve() / key.name
-                if key not in found or entry.suffix.lower() == META:
-                    found[key] = entry
-    return list(found.values())
