@@ -18,13 +18,14 @@ from gnuradio.amr.blocks.result_sink import ResultSink
 from gnuradio.amr.inference.scan import in_order
 from gnuradio.amr.training.field.scenes import Emission, band
 
-RATE, LENGTH = 1e6, 200_000
+RATE, LENGTH = 1e6, 600_000
 SIGNALS = [
     Emission("QPSK", -0.3, 0.08, 20, 0, LENGTH),
     Emission("2FSK", 0.1, 0.05, 20, 50_000, 40_000),
     Emission("OOK", 0.35, 0.02, 20, LENGTH - 60_000, 60_000),
 ]
 HANG_SECONDS = 120
+RENEWALS = 20  # a second, so that each signal has several results
 TUNED_SAMPLES = 4096  # for the tuned classifiers in each pass over the file
 
 
@@ -88,25 +89,36 @@ def cycles(path: Path, count: int, rng: np.random.Generator) -> list[int]:
     return heard
 
 
+def _moved(results: list[Any], expected: list[Any]) -> float:
+    """The most that a confidence or an uncertainty differs. Everything else must be equal."""
+    most = 0.0
+    for found, wanted in zip(results, expected, strict=True):
+        scores = {key: wanted[key] for key in ("confidence", "uncertainty")}
+        assert {**found, **scores} == wanted, (found, wanted)
+        most = max(most, *(abs(found[key] - score) for key, score in scores.items()))
+    return most
+
+
 def repeats(path: Path, count: int, rng: np.random.Generator) -> float:
     """Scan one file in chunks of random sizes. Gives the most that a confidence or an uncertainty moved."""
-    expected: list[Any] = amr.scan(np.fromfile(path, np.complex64), RATE)
-    assert {result["label"] for result in expected} >= {signal.label for signal in SIGNALS}
     results: list[Any] = []
     graph, source = gr.top_block(), blocks.file_source(gr.sizeof_gr_complex, str(path))
-    scanner, sink, most = amr.scanner(RATE), ResultSink("store", results.append), 0.0
+    scanner, sink = amr.scanner(RATE, frames_per_second=RENEWALS), ResultSink("store", results.append)
     graph.connect(source, scanner)
     graph.msg_connect(scanner, "result", sink, "result")
-    for _ in range(count):
+
+    def run() -> list[Any]:
         results.clear()
         source.seek(0, 0)
         graph.run(int(10 ** rng.uniform(2, 5)))
         _check(scanner.classifier, sink)
-        for found, wanted in zip(in_order(result for result in results if result["final"]), expected, strict=True):
-            scores = {key: wanted[key] for key in ("confidence", "uncertainty")}
-            assert {**found, **scores} == wanted, (found, wanted)
-            most = max(most, *(abs(dict(found)[key] - score) for key, score in scores.items()))
-    return most
+        return results.copy()
+
+    first = run()
+    finals = in_order(result for result in first if result["final"])
+    assert {result["label"] for result in finals} >= {signal.label for signal in SIGNALS} and len(first) > len(finals)
+    without_flowgraph = amr.scan(np.fromfile(path, np.complex64), RATE, frames_per_second=RENEWALS)
+    return max([_moved(finals, without_flowgraph), *(_moved(run(), first) for _ in range(count - 1))])
 
 
 def main() -> None:
@@ -118,7 +130,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = write_band(Path(folder, "band.cf32"))
         moved = repeats(path, options.runs, rng)
-        print(f"{options.runs} runs gave the same final results; scores moved by at most {moved:.1g}", flush=True)
+        print(f"{options.runs} runs gave the same results; scores moved by at most {moved:.1g}", flush=True)
         print(f"{options.cycles} cycles ended; the four classifiers gave {cycles(path, options.cycles, rng)} results")
 
 

@@ -41,8 +41,9 @@ void backlog::take(size_t count, std::deque<frame>& out)
     };
     const auto is_sooner = [&](const entry& a, const entry& b) { return signal_of(a).turn < signal_of(b).turn; };
     for (; count && !d_waiting.empty(); count--) {
-        const auto next = d_waiting.size() <= count ? d_waiting.begin()
-                                                    : std::min_element(d_waiting.begin(), d_waiting.end(), is_sooner);
+        const bool all_fit = d_waiting.size() <= count;
+        const auto next = all_fit ? d_waiting.begin() : std::min_element(d_waiting.begin(), d_waiting.end(), is_sooner);
+        next->content.tag.more &= all_fit; // or the rest may yet be shed
         signal_of(*next) = { d_turns++, true };
         if (next->content.tag.last)
             d_signals.erase(next->content.tag.signal_id);

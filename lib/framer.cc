@@ -74,7 +74,8 @@ void framer::serve(track& signal, const std::list<track>& neighbours, bool ended
         describe(signal);
     for (size_t i = before; i < d_frames.size(); i++) {
         signal.tag.length = d_frames[i].tag.length;
-        signal.tag.last = ended && i + 1 == d_frames.size();
+        signal.tag.more = i + 1 < d_frames.size();
+        signal.tag.last = ended && !signal.tag.more;
         d_frames[i].tag = signal.tag;
     }
 }

@@ -35,6 +35,7 @@ struct frame_tag {
     double frame_rate = 0;   //!< this frame's sample rate, Hz
     int64_t length = 0;      //!< samples of signal; zeros follow them
     bool background = false; //!< placed like a receiver's own noise: wide, faint or around DC
+    bool more = false;       //!< the next frame was cut with this one, so a result can wait for it
     bool last = false;       //!< the signal has ended
 
     //! Calls visit(name, value) for each field.
@@ -45,7 +46,7 @@ struct frame_tag {
         visit("frequency", frequency), visit("bandwidth", bandwidth);
         visit("power_db", power_db), visit("snr_db", snr_db);
         visit("frame_rate", frame_rate), visit("length", length);
-        visit("background", background), visit("last", last);
+        visit("background", background), visit("more", more), visit("last", last);
     }
 };
 

@@ -10,7 +10,7 @@ class hybrid_classifier(ClassifierSink):
     """Names modulations with an uncertainty-gated cascade: parameters, fast path, gate, then expert or rejection.
 
     Input: complex vectors of the model's frame length, from signal_detector or stream_to_vector.
-    Message port `result`: a dictionary for each batch of a detected signal's frames, pooled over all its frames
+    Message port `result`: a dictionary whenever the detector has cut frames from a signal, pooled over all its frames
     so far, with `final` true on the last; or one for each pool of untagged frames.
     Optional output: a short for each frame, which is its index into the attribute `labels`, or -1 for unknown.
 

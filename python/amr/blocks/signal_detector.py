@@ -11,7 +11,7 @@ class signal_detector(amr_python.signal_detector):
     Input: complex samples.
     Output: complex vectors of frame_length, zero after a short signal's end, each tagged `amr_signal` with a
     dictionary: signal_id, start, duration, frequency, bandwidth, power_db, snr_db, frame_rate, length,
-    background and last.
+    background, more and last.
 
     sample_rate: Hz
     center_freq: Hz, added to every frequency

@@ -28,6 +28,7 @@ class FrameTag(TypedDict):
     frame_rate: float
     length: int
     background: bool
+    more: bool
     last: bool
 
 

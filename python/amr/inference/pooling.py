@@ -1,6 +1,6 @@
 """From what a model says of each frame to one verdict on a signal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +31,10 @@ class Evidence:
 
     def __getitem__(self, rows: slice) -> "Evidence":
         return Evidence(*(values[rows] for values in vars(self).values()))
+
+    @staticmethod
+    def stacked(parts: Iterable["Evidence"]) -> "Evidence":
+        return Evidence(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def pooled(self, signals: np.ndarray) -> "Evidence":
         """One row for each run of equal values in `signals`."""

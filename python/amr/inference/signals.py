@@ -1,13 +1,13 @@
 """Results for the signals whose frames are arriving from the detector."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dsp.detector import OVERSAMPLING, FrameTag, TaggedFrame
+from ..dsp.detector import OVERSAMPLING, TaggedFrame
 from ..dsp.parameters import DetectedSignal
 from ..errors import AmrError
 from ..results import NOISE, OFDM, Result, Verdict
@@ -33,7 +33,6 @@ def check_takes_detected_frames(classifier: "Classifier") -> None:
 @dataclass
 class _OpenSignal:
     estimates: DetectedSignal = field(default_factory=DetectedSignal)
-    evidence: Evidence | None = None
     reported: bool = False
 
 
@@ -44,42 +43,43 @@ class OpenSignals:
         check_takes_detected_frames(classifier)
         self._classifier, self._final_only = classifier, final_only
         self._open = defaultdict[int, _OpenSignal](_OpenSignal)
+        self._evidence: dict[int, Evidence] = {}  # of the open signals
 
     def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
-        """One result for each signal that has frames here, from all its frames so far."""
-        latest: dict[int, FrameTag] = {}
-        closed = 0
-        for tag, samples in frames:
-            latest[tag["signal_id"]], signal = tag, self._open[tag["signal_id"]]
-            signal.estimates.add(tag, samples, len(self._open) - closed)
-            closed += tag["last"]
-        filled = [frame for frame in frames if frame[0]["length"]]
-        for first in range(0, len(filled), FRAMES_AT_ONCE):
-            self._weigh(filled[first : first + FRAMES_AT_ONCE])
-        signals = [(tag, self._open.pop(key) if tag["last"] else self._open[key]) for key, tag in latest.items()]
-        due = [(tag, signal) for tag, signal in signals if signal.evidence and (tag["last"] or not self._final_only)]
-        return self._results(due) if due else []
-
-    def _weigh(self, frames: list[TaggedFrame]) -> None:
-        frames.sort(key=lambda frame: frame[0]["signal_id"])
-        owners = np.array([tag["signal_id"] for tag, _ in frames])
-        evidence = self._classifier.evidence(np.array([samples for _, samples in frames], np.complex64)).pooled(owners)
-        for row, owner in enumerate(np.unique(owners).tolist()):
-            signal, added = self._open[owner], evidence[row : row + 1]
-            signal.evidence = signal.evidence + added if signal.evidence else added
-
-    def _results(self, signals: list[tuple[FrameTag, _OpenSignal]]) -> list[Result]:
-        judge, results = self._classifier.judge, []
-        columns = zip(*(vars(signal.evidence).values() for _, signal in signals), strict=True)
-        prediction = judge.decide(Evidence(*map(np.concatenate, columns)))
-        for (tag, signal), verdict, probabilities in zip(
-            signals, judge.verdicts(prediction), prediction.probabilities.tolist(), strict=True
-        ):
-            chances = dict(zip(judge.labels, probabilities, strict=True))
-            if reviewed := _reviewed(verdict, chances, signal, tag["background"]):
+        """A result at the end of each run of frames that were cut together, however calls divide those runs."""
+        judged, results = self._judged(frames), []
+        for index, (tag, samples) in enumerate(frames):
+            signal = self._open[tag["signal_id"]]
+            signal.estimates.add(tag, samples, len(self._open))
+            if index in judged and (verdict := _reviewed(*judged[index], signal, tag["background"])):
                 signal.reported = True
-                results.append(Result(**reviewed, **signal.estimates.parameters(tag, reviewed["label"])))
+                results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
+            if tag["last"]:
+                del self._open[tag["signal_id"]]
         return results
+
+    def _judged(self, frames: Sequence[TaggedFrame]) -> dict[int, tuple[Verdict, dict[str, float]]]:
+        """For each frame at which a result is due: the verdict on its signal so far, and each label's probability."""
+        each_frame, due = self._weighed([samples for tag, samples in frames if tag["length"]]), {}
+        for index, (tag, _) in enumerate(frames):
+            evidence = self._evidence.pop(tag["signal_id"], None)
+            if tag["length"]:
+                evidence = evidence + next(each_frame) if evidence else next(each_frame)
+            if evidence and not tag["last"]:
+                self._evidence[tag["signal_id"]] = evidence
+            if evidence and (tag["last"] or not (self._final_only or tag.get("more"))):
+                due[index] = evidence
+        if not due:
+            return {}
+        judge = self._classifier.judge
+        prediction = judge.decide(Evidence.stacked(due.values()))
+        chances = [dict(zip(judge.labels, row, strict=True)) for row in prediction.probabilities.tolist()]
+        return dict(zip(due, zip(judge.verdicts(prediction), chances, strict=True), strict=True))
+
+    def _weighed(self, frames: list[np.ndarray]) -> Iterator[Evidence]:
+        for first in range(0, len(frames), FRAMES_AT_ONCE):
+            evidence = self._classifier.evidence(np.array(frames[first : first + FRAMES_AT_ONCE], np.complex64))
+            yield from (evidence[row : row + 1] for row in range(len(evidence.frames)))
 
 
 def _reviewed(verdict: Verdict, chances: dict[str, float], signal: _OpenSignal, background: bool) -> Verdict | None:
