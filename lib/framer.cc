@@ -14,6 +14,8 @@ constexpr double LONGEST_WAIT_S = 10;                   // for a narrow signal t
 constexpr double NARROWEST = 1e-4;                      // of the sample rate; a carrier is given this bandwidth
 constexpr double QUIET_FRAME = 0.1;                     // of the loudest frame's energy
 constexpr double OVERSHADOWED = 30;                     // measured power ÷ tracked power
+constexpr double MOST_BROKEN = 0.2;                     // of the samples; more leave a shape that is not the signal's
+constexpr double FAINTEST_CELL = 1000 * LOWEST_FLOOR;   // or that floor, and not the noise, would cut off its edges
 constexpr int SETTLED_ROWS = 192;
 constexpr int FEWEST_SAMPLES = 16;
 constexpr double WIDE = 0.6, FAINT_DB = 6, NEAR_DC = 0.005, WIDEST_DC_HUMP = 0.1; // for frame_tag::background
@@ -104,7 +106,7 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
         loudest_rows(signal, std::ceil(std::floor(signal.frame_credit) * rows_per_frame(signal) * 1.1));
     const range rows = chosen.widened(1) & d_past.rows();
     const range unframed = std::exchange(signal.unframed, {});
-    if (rows.size() < 2)
+    if (rows.size() < 2 || d_past.broken_share(rows) > MOST_BROKEN)
         return;
     const auto [bins, reach] = choose_passband(d_past, signal, rows, neighbours);
     channel band = d_past.extract(rows, bins, d_past.channel_size(bins));
@@ -119,7 +121,7 @@ void framer::cut(track& signal, const std::list<track>& neighbours, bool urgent)
 
     measurement found = measure(d_past.ffts(), band.values, mean(d_noise, bins) / samples_per_value,
                                 bins.size() / bins_per_cycle, NARROWEST * samples_per_value);
-    if (found.snr < from_db(d_settings.threshold_db))
+    if (found.snr < from_db(d_settings.threshold_db) || found.snr * mean(d_noise, bins) < FAINTEST_CELL)
         return;
     // A faint signal's band may hold a strong one, which is all that the measurement then sees.
     const double measured =

@@ -17,7 +17,9 @@ public:
     //! Adds the mean spectrum of `rows` consecutive rows.
     void add(const series& spectrum, int rows);
 
-    //! The floor in each bin. At least one spectrum must have been added.
+    bool empty() const { return d_added == 0; }
+
+    //! The floor in each bin, unless it is empty.
     series estimate() const;
 
 private:

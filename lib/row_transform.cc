@@ -58,15 +58,17 @@ void row_transform::transform(const gr_complex* older, const gr_complex* newer)
         quarter.execute();
 }
 
-void row_transform::run(const gr_complex* older, const gr_complex* newer)
+float row_transform::run(const gr_complex* older, const gr_complex* newer)
 {
     transform(older, newer);
     if (is_usable((*this)[0])) // a bad sample reaches every bin
-        return;
+        return 0;
     samples mended(older, older + 2 * d_size);
     mended.insert(mended.end(), newer, newer + 2 * d_size);
+    const float broken = std::count_if(mended.begin(), mended.end(), std::not_fn(is_usable));
     std::replace_if(mended.begin(), mended.end(), std::not_fn(is_usable), 0);
     transform(mended.data(), mended.data() + 2 * d_size);
+    return broken / mended.size();
 }
 
 void row_transform::pack(packed* bins)

@@ -18,8 +18,8 @@ class row_transform
 public:
     explicit row_transform(int bins);
 
-    //! Transforms two halves of a row. Samples that are NaN, infinite or huge count as zero.
-    void run(const gr_complex* older, const gr_complex* newer);
+    //! Transforms two halves of a row. Samples that are NaN, infinite or huge count as zero; it returns their share.
+    float run(const gr_complex* older, const gr_complex* newer);
 
     //! DC is bin bins / 2. White noise reads its power in every bin.
     gr_complex operator[](int bin) { return d_quarters[bin % 4].get_outbuf()[(bin / 4 + d_size / 2) % d_size]; }

@@ -18,7 +18,7 @@ gr_complex median_of(const samples& values)
 spectrogram::spectrogram(transforms& ffts, int bins, int capacity)
     : d_ffts(ffts), d_transform(bins), d_bins(bins), d_capacity(capacity),
       d_dc_gain(0.5 * bins / std::sqrt(0.375 * bins)),
-      d_ring(allocate_pages<packed>(size_t(bins + ROW_PADDING) * capacity)), d_dc_cells(capacity)
+      d_ring(allocate_pages<packed>(size_t(bins + ROW_PADDING) * capacity)), d_dc_cells(capacity), d_broken(capacity)
 {
     reset();
 }
@@ -66,7 +66,7 @@ void spectrogram::finish()
 
 void spectrogram::add_row(const gr_complex* older, const gr_complex* newer)
 {
-    d_transform.run(older, newer);
+    d_broken[d_rows % d_capacity] = d_transform.run(older, newer);
     d_transform.pack(cells(d_rows));
     for (int64_t bin = dc_bins().begin; bin < dc_bins().end; bin++) {
         cells(d_rows)[bin] = 0;
@@ -125,6 +125,14 @@ void spectrogram::add_power(int64_t row, float* power, float* total, int parts, 
         power[bin] = std::norm(dc_cell(row, bin, d_offset));
         total[bin] += power[bin], sums[bin * parts / d_bins] += power[bin];
     }
+}
+
+double spectrogram::broken_share(range rows) const
+{
+    double total = 0;
+    for (int64_t row = rows.begin; row < rows.end; row++)
+        total += d_broken[row & (d_capacity - 1)];
+    return total / std::max<int64_t>(1, rows.size());
 }
 
 series spectrogram::envelope(range rows, range bins) const

@@ -9,6 +9,9 @@
 
 namespace gr::amr {
 
+//! Of a cell. Products of lower powers would leave the range of a float.
+constexpr float LOWEST_FLOOR = 1e-30f;
+
 //! A band of the stream, shifted to zero and decimated.
 struct channel {
     samples values;
@@ -52,6 +55,9 @@ public:
     //! kernels::add_power of one row.
     void add_power(int64_t row, float* power, float* total, int parts, float* sums) const;
 
+    //! The share of the samples in `rows` that were NaN, infinite or huge, and so count as zero.
+    double broken_share(range rows) const;
+
     //! The total power of `bins` in each of `rows`.
     series envelope(range rows, range bins) const;
 
@@ -75,6 +81,7 @@ private:
     pages<packed> d_ring;
     // The bins around DC are zero in the ring and exact here, since taking a large offset away leaves the rounding.
     std::vector<std::array<gr_complex, 3>> d_dc_cells;
+    series d_broken;            // the share in each row
     samples d_older, d_pending; // the last whole hop, and what has come of the next
     int64_t d_rows = 0, d_samples = 0;
     gr_complex d_offset = 0;

@@ -12,7 +12,8 @@ constexpr int FLOOR_ROWS = 32;          // averaged for each entry in the floor'
 constexpr int CARRIER_TEST_ROWS = 2048; // from one test to the next
 constexpr int KEPT_CELLS = 1 << 23, FEWEST_KEPT_ROWS = 2048;
 constexpr double DYNAMIC_RANGE = 1e8; // below the strongest bin lie only the window's leakage and rounding
-constexpr float LOWEST_FLOOR = 1e-30f;
+constexpr float FEWEST_SOUND = 0.5;   // share of the samples, in an entry of the floor's history
+constexpr double MOST_BROKEN = 0.01;  // share of the samples, for a plateau to be tested
 
 } // namespace
 
@@ -69,6 +70,25 @@ void stream::remove_offset(int64_t end_row)
         d_past.clear_offset();
 }
 
+summary stream::load(range rows, int piece)
+{
+    std::vector<series> parts = d_image.load(rows, piece);
+    summary latest{ rows, d_image.spectrum(), d_image.spectrum() };
+    range own = range{ 0, piece }.shifted(rows.begin);
+    for (series& part : parts) {
+        for (size_t bin = 0; bin < part.size(); bin++)
+            latest.loudest[bin] = std::max(latest.loudest[bin], part[bin]);
+        // Broken samples are missing, not quiet. A floor that sank with them would make a signal of the noise.
+        const float sound = 1 - d_past.broken_share(std::exchange(own, own.shifted(piece)));
+        if (sound < FEWEST_SOUND)
+            continue;
+        for (size_t bin = 0; sound < 1 && bin < part.size(); bin++)
+            part[bin] /= sound;
+        d_history.add(part, piece);
+    }
+    return latest;
+}
+
 void stream::search(int64_t end_row, bool stream_ended)
 {
     const range rows{ d_next_row, end_row };
@@ -79,14 +99,9 @@ void stream::search(int64_t end_row, bool stream_ended)
     if (is_full)
         remove_offset(end_row);
 
-    const int piece = is_first ? std::clamp<int>(rows.size() / 8, 1, FLOOR_ROWS) : FLOOR_ROWS;
-    const std::vector<series> parts = d_image.load(rows, piece);
-    summary latest{ rows, d_image.spectrum(), d_image.spectrum() };
-    for (const series& part : parts) {
-        d_history.add(part, piece);
-        for (size_t bin = 0; bin < part.size(); bin++)
-            latest.loudest[bin] = std::max(latest.loudest[bin], part[bin]);
-    }
+    const summary latest = load(rows, is_first ? std::clamp<int>(rows.size() / 8, 1, FLOOR_ROWS) : FLOOR_ROWS);
+    if (d_history.empty()) // every sample so far was broken
+        return;
     if (is_full)
         d_estimate = d_history.estimate();
     d_floor = d_estimate;
@@ -97,8 +112,11 @@ void stream::search(int64_t end_row, bool stream_ended)
     std::vector<box> boxes = d_finder.find(d_floor, !is_first && pace::ends_full_window(end_row));
     d_noise = d_floor;
     d_window.extend(latest);
-    if (is_first || (is_full && d_window.rows.size() >= FLOOR_ROWS))
-        d_plateau = d_plateaus.find(d_past, d_image, d_floor, std::exchange(d_window, {}));
+    if (is_first || (is_full && d_window.rows.size() >= FLOOR_ROWS)) {
+        const summary window = std::exchange(d_window, {});
+        if (d_past.broken_share(window.rows) < MOST_BROKEN) // more would pass for pauses or for modulation
+            d_plateau = d_plateaus.find(d_past, d_image, d_floor, window);
+    }
     if (d_plateau) {
         for (int64_t bin = d_plateau->bins.begin; bin < d_plateau->bins.end; bin++)
             d_noise[bin] = std::min(d_noise[bin], d_plateau->noise);

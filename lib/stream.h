@@ -28,6 +28,9 @@ public:
 
 private:
     void remove_offset(int64_t end_row);
+
+    //! Reads `rows` into the image, and each `piece` of them into the floor's history.
+    summary load(range rows, int piece);
     void search(int64_t end_row, bool stream_ended);
     void serve(bool stream_ended);
 

@@ -14,7 +14,7 @@ def test_four_classifiers_still_work_after_stops_locks_and_setters(recording, rn
     assert min(endurance.cycles(recording, 10, rng)) > 0
 
 
-def test_runs_over_one_file_give_the_same_final_results(recording, rng):
+def test_runs_over_one_file_give_the_same_results(recording, rng):
     assert endurance.repeats(recording, 5, rng) < 1e-4
 
 

@@ -80,11 +80,28 @@ def test_scan_names_nothing_where_there_is_no_signal(rng, count):
     assert found == [[]] * len(found)
 
 
+@pytest.mark.parametrize(("period", "gap"), [(300, 100), (2000, 1000), (3000, 20), (6000, 3000), (100_000, 60_000)])
+def test_noise_between_runs_of_nan_is_no_signal(rng, period, gap):
+    assert amr.scan(np.where(np.arange(300_000) % period < gap, np.nan, noise(rng, 300_000)), 1e6) == []
+
+
+def test_a_signal_soon_after_a_long_run_of_nan_is_named(rng):
+    samples = np.r_[np.full(300_000, np.nan), scene(rng, 150_000)]
+    assert sorted(named(amr.scan(samples, 1e6))) == ["2FSK", "QPSK"]
+
+
+def test_no_amplitude_gives_a_wrong_label(rng):
+    samples = scene(rng, 150_000)
+    for exponent in [*range(-22, -12), *np.arange(10, 15, 0.25)]:
+        assert set(named(amr.scan(samples * np.float32(10.0**exponent), 1e6))) <= {"QPSK", "2FSK"}, exponent
+
+
 @pytest.mark.parametrize("model", [path.stem for path in WEIGHTS.glob("*.safetensors")])
 def test_a_tuned_stream_names_no_broken_frame_and_recovers(rng, model):
     block = amr.hybrid_classifier(model, frames_per_result=1)
     good = psk(rng, block.frame_length, 8) + 0.03 * noise(rng, block.frame_length)
     broken = [np.full(len(good), value) for value in ODD_VALUES] + [spoilt(good, [(9, 1, np.nan)])] * (model != "field")
+    broken.append(good * 1e-41)
     first, *between, last = results_of(np.concatenate([good, *broken, good]), framer(block), block)
     assert len(between) == len(broken) and named(between) == []
     assert {**last, "start": 0} == pytest.approx(first, abs=1e-3)

@@ -47,7 +47,7 @@ class Classifier(ABC):
                 rows = slice(first, first + step)
                 batch, unusable = self._prepared(frames[rows])
                 scores[rows], uncertainty[rows], used_expert[rows] = self._run(batch)
-                if len(unusable):  # silence and broken samples say nothing: every class gets the same score
+                if len(unusable):  # silence, denormals and broken samples say nothing: every class gets the same score
                     unusable += first
                     scores[unusable], uncertainty[unusable], used_expert[unusable] = -np.log(len(self.labels)), 1, False
         return self.judge.weigh(scores, uncertainty, used_expert)
@@ -58,7 +58,7 @@ class Classifier(ABC):
         given = torch.from_numpy(np.require(frames, np.result_type(frames, least), ["C", "W"])).to(self.device)
         values = torch.view_as_real(given) if given.is_complex() else given.float() if given.itemsize < 4 else given
         peaks = torch.maximum(values.amax(dim=(1, 2)), -values.amin(dim=(1, 2)))
-        unusable = (~(peaks.isfinite() & (peaks > 0))).nonzero()[:, 0]
+        unusable = (~(peaks.isfinite() & (peaks >= torch.finfo(peaks.dtype).tiny))).nonzero()[:, 0]
         batch = torch.empty(len(frames), 2, self.frame_length, device=self.device)
         planes = values.transpose(1, 2) if given.is_complex() else values
         if self.keeps_scale:

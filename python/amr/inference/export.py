@@ -50,7 +50,8 @@ class _Graph(nn.Module):
         """`Judge.decide` for single frames."""
         labels, thresholds = self.info.labels, self.info.thresholds
         peaks = frames.abs().amax(dim=(1, 2), keepdim=True)
-        usable = (peaks > 0) & ((frames * 0).sum(dim=(1, 2), keepdim=True) == 0)  # NaN and infinity spoil the sum
+        is_finite = (frames * 0).sum(dim=(1, 2), keepdim=True) == 0  # NaN and infinity spoil the sum
+        usable = is_finite & (peaks >= torch.finfo(torch.float32).tiny)
         scores, novelty, _ = self.evidence(torch.where(usable, frames / peaks, torch.ones_like(frames)))
         probabilities = (scores.clamp(min=SUREST_FRAME) / thresholds.get("temperature", 1.0)).softmax(dim=1)
         if UNKNOWN in labels:
