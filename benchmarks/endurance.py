@@ -79,11 +79,11 @@ def cycles(path: Path, count: int, rng: np.random.Generator) -> list[int]:
         graph.unlock()
         time.sleep(rng.uniform(0, 0.005))
         while cycle == count - 1 and not np.greater(heard, before).all():  # all four must still work
-            _check(scanner.classifier, behind, *tuned, *sinks)
+            _check(scanner, behind, *tuned, *sinks)
             time.sleep(0.01)
         graph.stop()
         graph.wait()
-        _check(scanner.classifier, behind, *tuned, *sinks)
+        _check(scanner, behind, *tuned, *sinks)
     assert meddler.is_alive(), "a setter failed"
     is_done.set()
     return heard
@@ -111,7 +111,7 @@ def repeats(path: Path, count: int, rng: np.random.Generator) -> float:
         results.clear()
         source.seek(0, 0)
         graph.run(int(10 ** rng.uniform(2, 5)))
-        _check(scanner.classifier, sink)
+        _check(scanner, sink)
         return results.copy()
 
     first = run()

@@ -76,7 +76,7 @@ def main() -> None:
         sizes = []
         print("| Samples | Signals ended | Resident memory, MB |\n| --- | --- | --- |")
         for step in range(1, STEPS + 1):
-            while head.nitems_written(0) < count * step // STEPS and not scanner.classifier.error:
+            while head.nitems_written(0) < count * step // STEPS and not scanner.error:
                 time.sleep(0.05)
             sizes.append(memory_mb("VmRSS"))
             print(f"| {count * step / STEPS:.1e} | {tally.finals} | {sizes[-1]:.1f} |", flush=True)
@@ -84,8 +84,8 @@ def main() -> None:
     growth = max(sizes) / sizes[0] - 1
     print(f"Growth after the first tenth: {growth:.1%}")
     print(f"Worst error in a burst's start: {tally.worst_error * 1e6:.0f} µs, to sample {tally.latest * RATE:.3e}")
-    if scanner.classifier.error or growth >= MOST_GROWTH or tally.worst_error > MOST_ERROR_S or not tally.latest:
-        raise SystemExit(scanner.classifier.error or "the soak failed")
+    if scanner.error or growth >= MOST_GROWTH or tally.worst_error > MOST_ERROR_S or not tally.latest:
+        raise SystemExit(scanner.error or "the soak failed")
 
 
 if __name__ == "__main__":

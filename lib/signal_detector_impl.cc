@@ -47,7 +47,7 @@ public:
 
     void set(double detector_settings::* setting, double value) override
     {
-        const std::lock_guard guard(d_given_mutex);
+        const std::lock_guard guard(d_shared_mutex);
         detector_settings changed = d_given;
         changed.*setting = value;
         changed.check();
@@ -57,6 +57,12 @@ public:
     }
 
     int64_t shed_frames() const override { return d_shed_frames; }
+
+    std::string failure() const override
+    {
+        const std::lock_guard guard(d_shared_mutex);
+        return d_failure;
+    }
 
     bool start() override
     {
@@ -75,16 +81,30 @@ public:
 
     int general_work(int capacity, gr_vector_int& available, gr_vector_const_void_star& input,
                      gr_vector_void_star& output) override
+    try {
+        if (!d_failure.empty()) // the detector may be half made
+            return WORK_DONE;
+        return work(static_cast<const gr_complex*>(input[0]), available[0], static_cast<gr_complex*>(output[0]),
+                    capacity);
+    } catch (const std::exception& error) { // which would end this thread alone, and leave the others waiting
+        const std::lock_guard guard(d_shared_mutex);
+        d_failure = dynamic_cast<const std::bad_alloc*>(&error) ? "out of memory" : error.what();
+        d_logger->error("{}", d_failure);
+        return WORK_DONE;
+    }
+
+private:
+    int work(const gr_complex* input, int available, gr_complex* out, int capacity)
     {
         if (d_leaving.empty()) { // otherwise hold the input back until the output has drained
-            if (available[0] == 0 && input_is_spent()) {
+            if (available == 0 && input_is_spent()) {
                 finish();
                 if (d_leaving.empty())
                     return WORK_DONE;
             } else {
                 // Half a buffer at a time, so that the source refills the other half meanwhile.
-                const int count = std::min(available[0], detail()->input(0)->max_possible_items_available() / 2 + 1);
-                take(static_cast<const gr_complex*>(input[0]), count);
+                const int count = std::min(available, detail()->input(0)->max_possible_items_available() / 2 + 1);
+                take(input, count);
                 consume_each(count);
                 if (d_sheds)
                     release_what_fits();
@@ -92,7 +112,6 @@ public:
                     release_all();
             }
         }
-        auto* out = static_cast<gr_complex*>(output[0]);
         int written = 0;
         for (; written < capacity && !d_leaving.empty(); written++, d_leaving.pop_front()) {
             frame& next = d_leaving.front();
@@ -107,7 +126,6 @@ public:
         return written;
     }
 
-private:
     void release_all()
     {
         auto& frames = d_detector.frames();
@@ -133,13 +151,13 @@ private:
         release_all();
         d_backlog = {};
         d_radio = {};
-        const std::lock_guard guard(d_given_mutex);
+        const std::lock_guard guard(d_shared_mutex);
         d_detector.configure(d_given); // the next stream owes nothing to this one's tags
     }
 
     detector_settings changed_settings()
     {
-        const std::lock_guard guard(d_given_mutex);
+        const std::lock_guard guard(d_shared_mutex);
         detector_settings settings = d_detector.settings();
         for (const auto setting : std::exchange(d_changes, {}))
             settings.*setting = d_given.*setting;
@@ -196,7 +214,8 @@ private:
     std::atomic<int64_t> d_shed_frames = 0;
     std::deque<frame> d_leaving;
     gathering d_gathering;
-    std::mutex d_given_mutex;
+    mutable std::mutex d_shared_mutex; // for the three below, which other threads use
+    std::string d_failure;
     detector_settings d_given; // by the constructor and the setters, whatever tags have said
     std::vector<double detector_settings::*> d_changes;
     const pmt::pmt_t d_key = pmt::intern(SIGNAL_TAG);

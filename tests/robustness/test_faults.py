@@ -43,6 +43,29 @@ def test_a_failing_model_ends_the_run_with_one_line(recording, monkeypatch, capf
     assert message in line
 
 
+STARVED = """
+import resource, sys
+from gnuradio.amr.bench.footprint import memory_mb
+from gnuradio.amr.cli.main import main
+from gnuradio.amr.cli.session import Session
+
+def starve(session, enter=Session.__enter__):
+    enter(session)
+    resource.setrlimit(resource.RLIMIT_AS, (int(1e6 * memory_mb("VmSize")) + (20 << 20),) * 2)
+    session._fallible[1].set_sample_rate(20e6)  # which needs a larger spectrogram
+    return session
+
+Session.__enter__ = starve
+sys.exit(main(["live", sys.argv[1], "--realtime", "--json"]))
+"""
+
+
+def test_a_detector_out_of_memory_ends_the_run_with_one_line(tmp_path):
+    np.zeros(2_000_000, np.complex64).tofile(path := tmp_path / "g_433M_100k.cf32")
+    done = subprocess.run([sys.executable, "-c", STARVED, path], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (1, "gr_amr: the detector failed: out of memory\n")
+
+
 def test_a_missing_package_points_to_doctor(recording, monkeypatch, capfd):
     monkeypatch.setitem(sys.modules, "gnuradio.amr.inference.load", None)
     assert main(["scan", recording]) == 1

@@ -4,6 +4,7 @@
 #include <gnuradio/block.h>
 
 #include <optional>
+#include <string>
 
 namespace gr::amr {
 
@@ -28,6 +29,9 @@ public:
 
     //! How many frames have been dropped.
     virtual int64_t shed_frames() const = 0;
+
+    //! What ended the block early, such as a lack of memory; empty if nothing did.
+    virtual std::string failure() const = 0;
 
     //! Changes one setting, from any thread. Throws std::invalid_argument for a bad value.
     virtual void set(double detector_settings::* setting, double value) = 0;

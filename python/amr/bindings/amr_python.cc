@@ -74,6 +74,7 @@ PYBIND11_MODULE(amr_python, module)
     py::class_<signal_detector, gr::block, gr::basic_block, std::shared_ptr<signal_detector>>(module, "signal_detector")
         .def(py::init(&signal_detector::make))
         .def_property_readonly("shed_frames", &signal_detector::shed_frames)
+        .def("_failure", &signal_detector::failure)
         .def("_set", [](signal_detector& self, const std::string& name, double value) {
             self.set(ADJUSTABLE.at(name), value);
         });

@@ -80,6 +80,10 @@ class scanner(gr.hier_block2):
         _collect_garbage_once()
 
     @property
+    def error(self) -> Exception | None:
+        return self.detector.error or self.classifier.error
+
+    @property
     def shed_frames(self) -> int:
         return self.detector.shed_frames
 

@@ -54,6 +54,10 @@ class signal_detector(amr_python.signal_detector):
         )
         self.frame_length = frame_length
 
+    @property
+    def error(self) -> Exception | None:
+        return AmrError(f"the detector failed: {failure}") if (failure := self._failure()) else None
+
     def _change(self, name: str, value: float) -> None:
         with refusals(name, value):
             self._set(name, value)

@@ -71,7 +71,11 @@ def run(options: argparse.Namespace) -> None:
             application.processEvents()
             return display.widget.isVisible()
 
+        has_shed = False
         while session.step():
+            if scanning.shed_frames and not has_shed:
+                has_shed = True
+                warn("the classifier cannot keep up with the radio, so some frames are left out")
             if interruption.number or (application and not is_watched()):
                 session.finish()
         while options.duration is None and is_watched():

@@ -34,7 +34,7 @@ class Session:
         self, source: Source, scanner: Any, displays: Sequence[Any], write: Write, seconds: float | None
     ) -> None:
         self._source, self._write = source, write
-        self._fallible = [*source.blocks, scanner.classifier, *displays]
+        self._fallible = [*source.blocks, scanner, *displays]
         self._results: queue.Queue[Report] = queue.Queue(BACKLOG)
         self._open: dict[int, Report] = {}
         self._error: Exception | None = None
@@ -48,11 +48,12 @@ class Session:
         self._graph.connect(*source.blocks, self._gate, scanner)
         for display in displays:
             self._graph.connect(self._gate, display)
+        for block in (source.blocks[0], scanner.detector):
+            block.set_log_level("critical")  # an error is reported once, from here
         scanner.classifier.listeners.append(self._enqueue)
         self._waiter = threading.Thread(target=self._graph.wait, daemon=True)
 
     def __enter__(self) -> "Session":
-        self._source.blocks[0].set_log_level("critical")  # the error is reported once, from here
         self._graph.start()
         self._waiter.start()
         self._heard, self._heard_at = 0, time.monotonic()
