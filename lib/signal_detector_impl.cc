@@ -71,6 +71,12 @@ public:
         return true;
     }
 
+    bool stop() override
+    {
+        set_max_output_buffer(0, -1); // GNU Radio has set it, and would shrink the buffer at the next start
+        return true;
+    }
+
     void forecast(int, gr_vector_int& required) override
     {
         // Asking for nothing gets general_work called once more after the input has ended.
