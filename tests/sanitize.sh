@@ -13,7 +13,8 @@ cmake -S . -B "$build" -DPYTHON_EXECUTABLE="$python" -DCMAKE_PREFIX_PATH="$(gnur
     -DCMAKE_CXX_FLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" >/dev/null
 cmake --build "$build" --parallel "$(nproc)" >/dev/null
 
-(($#)) || set -- tests/detector tests/blocks/test_{signal_detector,scanner,param_extract}.py
+(($#)) || set -- tests/detector tests/blocks/test_{signal_detector,scanner,param_extract,tuned_tags}.py \
+    tests/robustness/test_odd_signals.py
 # Python is not built with ASan, so it is preloaded, with the C++ library whose exceptions it watches. Python leaks.
 LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
     PYTHONPATH=$build/site exec "$python" -m pytest -q --capture=sys "$@"
