@@ -27,7 +27,7 @@ from gnuradio.amr.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from gnuradio.amr.training.fitting import Schedule, fit
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["torch._dynamo", "gnuradio.amr.training.dualbranch.experiment"])  # slow imports
+PROCESSES.set_forkserver_preload(["gnuradio.amr.training.dualbranch.experiment", "torch._dynamo"])  # slow imports
 STEPS_FOR_EACH_KILL = 6
 ANNOTATIONS = (100, 200)
 

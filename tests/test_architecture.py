@@ -1,6 +1,8 @@
 """The rules of docs/architecture.md."""
 
 import ast
+import subprocess
+import sys
 from importlib.util import resolve_name
 
 from radio import ROOT
@@ -44,6 +46,12 @@ def test_an_upward_import_is_noticed():
     source = "from ..dsp import detector\nimport gnuradio.amr.cli.main\nfrom gnuradio import amr, gr\n"
     source += "def late():\n    from .. import blocks"
     assert upward(source, f"{PACKAGE}.io.text") == ["cli", "the top", "blocks"]
+
+
+def test_a_model_can_be_loaded_before_gnu_radio():
+    """Under conda, the two bring different C++ libraries."""
+    script = "from gnuradio import amr; amr.load_model; from gnuradio import gr; print(gr.version())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).startswith("3.10")
 
 
 def test_training_states_the_detectors_oversampling():

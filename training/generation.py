@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -41,13 +40,13 @@ def recipe_module(dataset: str) -> ModuleType:
 
 
 def _follow_parent() -> None:
-    """A worker leaves Ctrl-C to its parent, and would otherwise wait for ever if that were killed."""
+    """A worker leaves signals for the whole group to its parent, and would otherwise wait for ever if that were killed."""
 
     def end_with(parent: Any) -> None:
         parent.join()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.setpgrp()
     threading.Thread(target=end_with, args=[multiprocessing.parent_process()], daemon=True).start()
 
 

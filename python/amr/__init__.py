@@ -3,8 +3,16 @@
 Names load on first use: GRC imports every block at start-up, and training hosts may lack GNU Radio.
 """
 
+import ctypes
+import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
+
+# pip's torch would load the system's C++ library, which is too old for conda's GNU Radio. The first one loaded stays.
+_CONDA_LIBRARY = Path(sys.base_prefix, "lib/libstdc++.so.6")
+if Path(sys.base_prefix, "conda-meta").is_dir() and _CONDA_LIBRARY.exists() and "torch" not in sys.modules:
+    ctypes.CDLL(str(_CONDA_LIBRARY))
 
 _HOMES = {
     "signal_detector": ".blocks.signal_detector",

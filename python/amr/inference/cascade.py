@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ..models.model_file import ModelInfo
 from .classifier import Classifier
-from .runner import Runner, choose_device
+from .runner import Runner, batch_size, choose_device
 
 
 class Cascade(Classifier):
@@ -21,7 +21,9 @@ class Cascade(Classifier):
         super().__init__(info, choose_device(device))
         frame = (2, info.frame_length)
         self._fast = Runner(network.fast, [frame], device)
-        self._expert = Runner(network.expert, [frame, (network.embedding_size,)], device)
+        batch = batch_size(frame, self.device)
+        batch = min(batch, getattr(network, "most_for_expert", batch))
+        self._expert = Runner(network.expert, [frame, (network.embedding_size,)], device, batch)
 
     def _run(self, frames: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         scores, uncertainty, embedding = self._fast(frames)

@@ -1,11 +1,12 @@
-"""The one place that knows about devices and TorchScript."""
+"""Choosing a device, compiling a network for it, and running that in batches."""
 
 import copy
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -41,6 +42,19 @@ def one_thread() -> AbstractContextManager[object]:
     return _thread_pools().limit(limits=1, user_api="openmp")
 
 
+def run_compiled(
+    method: Callable[..., Any], inputs: Sequence[np.ndarray | Tensor], batch: int, device: torch.device
+) -> list[np.ndarray]:
+    """Each output of a TorchScript module or method, which is given `batch` rows of every input at a time."""
+    batches = []
+    # Unoptimised, because the optimiser profiles each new batch size, and batches vary from call to call.
+    with torch.inference_mode(), torch.jit.optimized_execution(False):
+        for parts in zip(*(torch.as_tensor(array).split(batch) for array in inputs), strict=True):
+            outputs = method(*(part.to(device) for part in parts))
+            batches.append(outputs if isinstance(outputs, tuple | list) else (outputs,))
+        return [torch.cat(parts).cpu().numpy() for parts in zip(*batches, strict=True)]
+
+
 class Runner:
     """A module, traced and frozen, called on arrays or tensors of any batch size.
 
@@ -62,10 +76,4 @@ class Runner:
             self(*example)
 
     def __call__(self, *inputs: np.ndarray | Tensor) -> list[np.ndarray]:
-        batches = []
-        # Unoptimised, because the optimiser profiles each new batch size, and batches vary from call to call.
-        with torch.inference_mode(), torch.jit.optimized_execution(False):
-            for parts in zip(*(torch.as_tensor(array).split(self._batch) for array in inputs), strict=True):
-                outputs = self._module(*(part.to(self.device) for part in parts))
-                batches.append(outputs if isinstance(outputs, tuple) else (outputs,))
-            return [torch.cat(parts).cpu().numpy() for parts in zip(*batches, strict=True)]
+        return run_compiled(self._module, inputs, self._batch, self.device)

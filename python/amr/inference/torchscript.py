@@ -14,7 +14,7 @@ from ..errors import AmrError, cause
 from ..limits import LONGEST_FRAME, checked_count
 from ..models.model_file import ModelInfo
 from .classifier import Classifier
-from .runner import choose_device
+from .runner import choose_device, run_compiled
 
 SUFFIXES = (".pt", ".pth", ".ts", ".jit", ".torchscript")
 PROBE_FRAMES = 3  # not 2, which is also the size of the next axis
@@ -23,10 +23,7 @@ UNSTATED = 0.0  # oversampling
 
 
 def _call(method: Any, frames: Tensor) -> list[np.ndarray]:
-    with torch.inference_mode(), torch.jit.optimized_execution(False):  # as in the runner
-        batches = [method(batch) for batch in frames.split(FRAMES_AT_ONCE)]
-        columns = zip(*(batch if isinstance(batch, tuple | list) else (batch,) for batch in batches), strict=True)
-        return [torch.cat(parts).cpu().numpy() for parts in columns]
+    return run_compiled(method, [frames], FRAMES_AT_ONCE, frames.device)
 
 
 class Exported(Classifier):

@@ -137,6 +137,7 @@ class PaperCascade(nn.Module):
     """The two stages that `inference.cascade.Cascade` runs. The expert takes nothing from the fast path."""
 
     embedding_size = 1
+    most_for_expert = 128  # frames in a batch; on a GPU each takes 16 MB
 
     def __init__(self, classes: int) -> None:
         super().__init__()
