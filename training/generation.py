@@ -40,7 +40,7 @@ def recipe_module(dataset: str) -> ModuleType:
 
 
 def _follow_parent() -> None:
-    """A worker leaves signals for the whole group to its parent, and would otherwise wait for ever if that were killed."""
+    """A worker leaves Ctrl-C and the like to its parent, and would otherwise wait for ever if that were killed."""
 
     def end_with(parent: Any) -> None:
         parent.join()
