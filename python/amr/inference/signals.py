@@ -17,7 +17,8 @@ from .tuned import takes_detected_frames
 if TYPE_CHECKING:
     from .classifier import Classifier
 
-FRAMES_AT_ONCE = 32  # a network's activations take 2 MB a frame
+# Activations take 2 MB a frame, and the heap keeps what the largest batches leave. More would hardly be quicker.
+FRAMES_AT_ONCE = 12
 
 
 def check_takes_detected_frames(classifier: "Classifier") -> None:
