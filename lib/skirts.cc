@@ -37,7 +37,7 @@ bool is_skirt(const comparison& view, const track& weak, const track& main)
     // Once `main` has taken in a lobe its band is lopsided, and only its median still marks the axis of the others.
     const auto has_twin_lobe = [&] { return view.has_twin(weak, main, main.median_bin(), LIKE_TWIN); };
 
-    // Lobes fall with the square of the distance. The mean over a wide patch is that at the geometric mean of its edges.
+    // Lobes fall with the square of the distance. A wide patch's mean is that at the geometric mean of its edges.
     const double widths_away = view.bins_between(weak, main) / main.band.width();
     const double nearest = std::max(widths_away / 4, widths_away - weak.band.width() / main.band.width() / 2);
     const double level = weak.power / weak.band.width() / (HIGHEST_LOBES * main.power / main.band.width());
