@@ -15,23 +15,24 @@ from gnuradio.amr.dsp.detector import energy
 from gnuradio.amr.results import UNKNOWN
 from gnuradio.amr.training.adapt.protocols import FAMILIES
 from gnuradio.amr.training.evaluation.metrics import expected_calibration_error
-from gnuradio.amr.training.field.draws import Rng, log_uniform
-from gnuradio.amr.training.field.modulators import MODULATORS
-from gnuradio.amr.training.field.scenes import Emission, band, lone_signal
-from gnuradio.amr.training.field.strangers import HELD_OUT
+from gnuradio.amr.training.synth.draws import Rng, log_uniform
+from gnuradio.amr.training.synth.modulations import MODULATIONS
+from gnuradio.amr.training.synth.air import Emission, band
+from gnuradio.amr.training.synth.scenes import lone_signal
+from gnuradio.amr.training.synth.strangers import HELD_OUT
 
 RATE = 250e3
 SNRS_DB = (8, 28)
 LABELLED, UNLABELLED, TESTED, TESTED_OTHERS = 3, 200, 100, 40  # recordings of each class
-MIXED_IN = ["16QAM", "5 tones", "hopper"]  # put among the unlabelled recordings, and labelled by nobody
-NEVER_SEEN = ["3 tones", "cross", "carriers", "spread"]
+MIXED_IN = ["16QAM", "6 phases", "hopper"]  # put among the unlabelled recordings, and labelled by nobody
+NEVER_SEEN = ["3 tones", "2 by 4", "turning BPSK", "spread"]
 
 Recordings = list[tuple[str, np.ndarray]]
 
 
 def recordings(rng: Rng, names: list[str], count: int, harsh: bool) -> Iterator[tuple[str, np.ndarray]]:
     for name in names:
-        label, modulator = (name, None) if name in MODULATORS else (UNKNOWN, (FAMILIES | HELD_OUT)[name])
+        label, modulator = (name, None) if name in MODULATIONS else (UNKNOWN, (FAMILIES | HELD_OUT)[name])
         for _ in range(count):
             snr_db, cycles = rng.uniform(*SNRS_DB), log_uniform(rng, 2000, 8000)
             if harsh:
@@ -83,7 +84,7 @@ def main() -> None:
     def make(names: list[str], count: int) -> Iterator[tuple[str, np.ndarray]]:
         return recordings(rng, names, count, options.harsh)
 
-    tests, builtin = list(make(classes, TESTED)), list(make(list(MODULATORS), TESTED_OTHERS))
+    tests, builtin = list(make(classes, TESTED)), list(make(list(MODULATIONS), TESTED_OTHERS))
     others = [list(make(MIXED_IN, TESTED_OTHERS)), list(make(NEVER_SEEN, TESTED_OTHERS)), builtin]
     if not options.quick:
         sent, labels, _ = verdicts("field", builtin)

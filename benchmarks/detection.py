@@ -1,4 +1,4 @@
-"""Recall and precision of `amr.scan` on crowded scenes and beside strong signals, and false alarms in noise.
+"""Recall and precision of `amr.scan` on crowded, touching and overlapping signals, and false alarms in noise.
 
 ./run python benchmarks/detection.py [--scenes N] [--noise-samples N] [--seed S]
 """
@@ -10,11 +10,12 @@ import numpy as np
 
 from gnuradio import amr
 from gnuradio.amr.dsp.detector import Detector
-from gnuradio.amr.training.constellations import psk, qam
-from gnuradio.amr.training.field.channel import oscillator
-from gnuradio.amr.training.field.draws import Rng, chance, log_uniform, white_noise
-from gnuradio.amr.training.field.matching import match
-from gnuradio.amr.training.field.scenes import Emission, band, crowd
+from gnuradio.amr.training.synth.constellations import psk, qam
+from gnuradio.amr.training.synth.waveform import Waveform
+from gnuradio.amr.training.synth.draws import Rng, chance, log_uniform, white_noise
+from gnuradio.amr.training.synth.matching import match
+from gnuradio.amr.training.synth.air import Emission, band
+from gnuradio.amr.training.synth.scenes import crowd
 
 SAMPLE_RATE = 2.4e6
 SCENE_SAMPLES = 600_000
@@ -22,6 +23,8 @@ MOST_SIGNALS = 20
 SNRS_DB, SQUARE_SNRS_DB = (8, 30), (12, 40)
 CONSTELLATIONS = {"BPSK": psk(2), "QPSK": psk(4), "16QAM": qam(16)}
 RASTER_LABELS = ["FM", "MSK", "4FSK", "QPSK", "16QAM"]
+WIDE_LABELS = ["OFDM", "QPSK", "16QAM"]
+TOLERANCE = 1.5  # the factor that a bandwidth must be within
 CHUNK = 1_000_000
 
 Scene = tuple[list[Emission], np.ndarray]
@@ -38,12 +41,12 @@ def square_pulses(rng: Rng, index: int) -> Scene:
     length = int(log_uniform(rng, 200 * sps, SCENE_SAMPLES / 2)) if index % 2 else SCENE_SAMPLES
     start = int(rng.integers(SCENE_SAMPLES - length + 1))
     sent = Emission(label, rng.uniform(0.03, 0.35), 2 / sps, rng.uniform(*SQUARE_SNRS_DB), start, length)
-    points = CONSTELLATIONS[label] / np.sqrt(np.mean(np.abs(CONSTELLATIONS[label]) ** 2))
-    pulses = np.repeat(rng.choice(points, length // sps + 1), sps)[:length]
-    pulses *= np.sqrt(sent.bandwidth * 10 ** (sent.snr_db / 10))
-    air = white_noise(rng, SCENE_SAMPLES)
-    air[start : start + length] += pulses * oscillator(rng, length, sent.frequency, 0, 0)
-    return [sent], air
+
+    def unfiltered(rng: Rng, cycles: float) -> Waveform:
+        return Waveform(np.repeat(rng.choice(CONSTELLATIONS[label], length // sps + 1), sps), 2 / sps)
+
+    sent.modulator = unfiltered
+    return [sent], band(rng, [sent], SCENE_SAMPLES, impaired=False)
 
 
 def near_and_far(rng: Rng, index: int) -> Scene:
@@ -61,11 +64,37 @@ def near_and_far(rng: Rng, index: int) -> Scene:
     return emissions, band(rng, emissions, SCENE_SAMPLES, impaired=False)
 
 
-def score(make: Callable[[Rng, int], Scene], count: int, seed: int) -> None:
+def touching(rng: Rng, index: int) -> Scene:
+    """Three to eight neighbouring channels, each from 1 to 1.15 nominal bandwidths from the next."""
+    width, count, snr_db = log_uniform(rng, 0.002, 0.05), 3 + index % 6, rng.uniform(14, 28)
+    places = rng.uniform(-0.42, 0) + width * rng.uniform(1, 1.15) * np.arange(count)
+    emissions = [
+        Emission(str(rng.choice(RASTER_LABELS)), place, width, snr_db + rng.uniform(-4, 4), 0, SCENE_SAMPLES)
+        for place in places
+    ]
+    return emissions, band(rng, emissions, SCENE_SAMPLES, impaired=False)
+
+
+def overlapping(rng: Rng, index: int) -> Scene:
+    """A narrow signal within a wide one's band, 10 to 20 dB above it in density. Every other narrow one is a burst."""
+    width, label = log_uniform(rng, 0.05, 0.5), str(rng.choice(WIDE_LABELS))
+    wide = Emission(label, rng.uniform(-0.2, 0.2), width, rng.uniform(8, 20), 0, SCENE_SAMPLES)
+    place, own_width = wide.frequency + rng.uniform(-0.3, 0.3) * width, width * log_uniform(rng, 0.01, 0.08)
+    length = int(log_uniform(rng, min(500 / own_width, SCENE_SAMPLES), SCENE_SAMPLES)) if index % 2 else SCENE_SAMPLES
+    start, snr_db = int(rng.integers(SCENE_SAMPLES - length + 1)), wide.snr_db + rng.uniform(10, 20)
+    emissions = [Emission(str(rng.choice(RASTER_LABELS)), place, own_width, snr_db, start, length), wide]
+    return emissions, band(rng, emissions, SCENE_SAMPLES, impaired=False)
+
+
+SCENES = (crowded, square_pulses, near_and_far, touching, overlapping)
+
+
+def score(make: Callable[[Rng, int], Scene], count: int, seed: int) -> np.ndarray:
+    """The signals that were sent and found, and the results for none."""
     sent = found = extra = right = 0
     for index in range(count):
         emissions, samples = make(np.random.default_rng([seed, index]), index)
-        paired, left = match(emissions, amr.scan(samples, SAMPLE_RATE), SAMPLE_RATE)
+        paired, left = match(emissions, amr.scan(samples, SAMPLE_RATE), SAMPLE_RATE, TOLERANCE)
         labels = [
             (emission.label, result["label"]) for emission, result in zip(emissions, paired, strict=True) if result
         ]
@@ -75,6 +104,7 @@ def score(make: Callable[[Rng, int], Scene], count: int, seed: int) -> None:
         f"{make.__name__}, {sent} signals: recall {found / sent:.3f}, precision {found / (found + extra):.3f}, "
         f"named right {right / found:.3f}"
     )
+    return np.array([sent, found, extra])
 
 
 def false_alarms(samples: int, seed: int) -> None:
@@ -91,8 +121,8 @@ def main() -> None:
     parser.add_argument("--noise-samples", type=float, default=1e9)
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    for make in (crowded, square_pulses, near_and_far):
-        score(make, options.scenes, options.seed)
+    sent, found, extra = np.sum([score(make, options.scenes, options.seed) for make in SCENES], axis=0)
+    print(f"all, {sent} signals: recall {found / sent:.3f}, precision {found / (found + extra):.3f}")
     false_alarms(int(options.noise_samples), options.seed)
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from gnuradio import amr, blocks, gr
 from gnuradio.amr.blocks.result_sink import ResultSink
 from gnuradio.amr.inference.scan import in_order
-from gnuradio.amr.training.field.scenes import Emission, band
+from gnuradio.amr.training.synth.air import Emission, band
 
 RATE, LENGTH = 1e6, 600_000
 SIGNALS = [

@@ -13,11 +13,11 @@ import numpy as np
 from gnuradio import amr
 from gnuradio.amr.results import UNKNOWN
 from gnuradio.amr.training.evaluation.metrics import expected_calibration_error
-from gnuradio.amr.training.field.draws import log_uniform
-from gnuradio.amr.training.field.matching import match
-from gnuradio.amr.training.field.modulators import MODULATORS
-from gnuradio.amr.training.field.scenes import lone_signal
-from gnuradio.amr.training.field.strangers import HELD_OUT
+from gnuradio.amr.training.synth.draws import log_uniform
+from gnuradio.amr.training.synth.matching import match
+from gnuradio.amr.training.synth.modulations import MODULATIONS
+from gnuradio.amr.training.synth.scenes import lone_signal
+from gnuradio.amr.training.synth.strangers import HELD_OUT
 
 SAMPLE_RATE = 250e3
 SNRS = [2, 5, 10, 15, 20, 25, 30]
@@ -59,9 +59,9 @@ def report(known: list[Trial], strangers: list[Trial]) -> None:
     for name, found in {"Right": None, "`unknown`": UNKNOWN, "Not found": MISSED}.items():
         print(f"| {name} | " + " | ".join(share(group, found) for group in groups) + " |")
 
-    columns, counts = [*MODULATORS, UNKNOWN, MISSED], Counter((trial.sent, trial.found) for trial in clear)
+    columns, counts = [*MODULATIONS, UNKNOWN, MISSED], Counter((trial.sent, trial.found) for trial in clear)
     print("\n| Sent | " + " | ".join(columns) + " |\n" + "| --- " * (len(columns) + 1) + "|")
-    for sent in MODULATORS:
+    for sent in MODULATIONS:
         print(f"| {sent} | " + " | ".join(str(counts[sent, found] or "") for found in columns) + " |")
 
     print(f"\nLeft out of training, called unknown: {share(strangers, UNKNOWN)}")
@@ -83,14 +83,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--clean", action="store_true", help="white noise and a frequency offset, and no other fault")
     options = parser.parse_args()
-    cells = [*product(MODULATORS, SNRS), *product(HELD_OUT, [snr for snr in SNRS if snr >= CLEAR_SNR])]
+    cells = [*product(MODULATIONS, SNRS), *product(HELD_OUT, [snr for snr in SNRS if snr >= CLEAR_SNR])]
     trials = [
         trial(options.model, label, snr, [options.seed, cell, index], not options.clean)
         for cell, (label, snr) in enumerate(cells)
         for index in range(options.per_cell)
     ]
     report(
-        [trial for trial in trials if trial.sent in MODULATORS], [trial for trial in trials if trial.sent in HELD_OUT]
+        [trial for trial in trials if trial.sent in MODULATIONS], [trial for trial in trials if trial.sent in HELD_OUT]
     )
 
 

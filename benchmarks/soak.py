@@ -18,7 +18,7 @@ from gnuradio import amr, blocks, gr
 from gnuradio.amr.bench.footprint import memory_mb
 from gnuradio.amr.bench.scenes import SEED, SNR_DB, bursts, render
 from gnuradio.amr.results import Result
-from gnuradio.amr.training.field.scenes import Emission
+from gnuradio.amr.training.synth.air import Emission
 
 RATE = 20e6  # Hz
 LOOP = 30_000_017  # samples; no multiple of a window, so that each pass meets the windows differently

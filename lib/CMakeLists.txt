@@ -1,46 +1,28 @@
+find_library(FFTW3F fftw3f REQUIRED)
+# Sums are vectorised only if their order may change. These files never choose by the value of a sum that may be NaN.
+set(REORDERED
+    estimates/clock_features.cc
+    estimates/symbol_clock.cc
+    estimates/tuned.cc
+    series.cc
+    stft/kernels.cc)
 add_library(
     gnuradio-amr SHARED
-    backlog.cc
-    bands.cc
-    boxes.cc
-    bumps.cc
-    comparison.cc
-    continuity.cc
+    ${REORDERED}
+    block/flowgraph.cc
+    cfar/cfar.cc
+    channelizer/channelizer.cc
     conversion.cc
-    detector.cc
-    framer.cc
-    gathering.cc
-    joiner.cc
-    kernels.cc
-    measure.cc
-    neighbours.cc
-    noise_floor.cc
-    parts.cc
-    passband.cc
-    plateau.cc
-    power_image.cc
-    products.cc
+    fourier.cc
     radio_tags.cc
-    resampler.cc
-    row_transform.cc
-    screen.cc
-    series.cc
-    sidebands.cc
-    signal_detector_impl.cc
-    skirts.cc
-    spectrogram.cc
-    stream.cc
-    track.cc
-    tracker.cc
-    transforms.cc)
+    stft/frame_transform.cc
+    stft/stft.cc)
+set_source_files_properties(
+    ${REORDERED} PROPERTIES COMPILE_OPTIONS "-O3;-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
 target_include_directories(gnuradio-amr PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(gnuradio-amr PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fft Volk::volk)
+target_link_libraries(gnuradio-amr PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fft Volk::volk PRIVATE ${FFTW3F})
 # Samples are finite by the time they are multiplied, so complex products need no checks for NaN.
 target_compile_options(gnuradio-amr PRIVATE -Wall -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
-# Sums are vectorised only if their order may change. No NaN reaches these loops.
-set_source_files_properties(
-    kernels.cc PROPERTIES COMPILE_OPTIONS
-    "-O3;-fassociative-math;-ffinite-math-only;-fno-signed-zeros;-fno-trapping-math")
 
 include(CheckCXXSourceCompiles)
 set(AMR_CLONES [["avx512f","avx2","default"]] CACHE STRING "The instruction sets that the inner loops are built for")
@@ -54,4 +36,3 @@ endif()
 set_target_properties(gnuradio-amr PROPERTIES CXX_VISIBILITY_PRESET hidden)
 install(TARGETS gnuradio-amr)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
-add_subdirectory(estimates)

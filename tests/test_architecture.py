@@ -7,13 +7,10 @@ from importlib.util import resolve_name
 
 from radio import ROOT
 
-from gnuradio.amr.dsp import detector
-from gnuradio.amr.training.field import recipe
-
 PACKAGE = "gnuradio.amr"
 FOLDERS = {ROOT / "python/amr": PACKAGE, ROOT / "training": f"{PACKAGE}.training"}
-LAYERS = ["__main__", "cli", "bench", "training", "blocks", "gui", "io", "inference", "models", "dsp", "amr_python"]
-LAYERS += ["atomic", "limits", "results", "errors"]
+LAYERS = ["__main__", "cli", "bench", "training", "blocks", "gui", "io", "inference", "dsp", "detect", "models"]
+LAYERS += ["amr_python", "atomic", "limits", "results", "errors"]
 
 
 def imports(source, package):
@@ -52,7 +49,3 @@ def test_a_model_can_be_loaded_before_gnu_radio():
     """Under conda, the two bring different C++ libraries."""
     script = "from gnuradio import amr; amr.load_model; from gnuradio import gr; print(gr.version())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).startswith("3.10")
-
-
-def test_training_states_the_detectors_oversampling():
-    assert recipe.OVERSAMPLING == detector.OVERSAMPLING

@@ -20,7 +20,12 @@ from rich.progress import Progress
 from .dataset import Dataset, write_dataset
 
 # Each module defines RECIPE.
-RECIPES = {"field": ".field.examples", "hybrid14": ".hybrid14.dataset", "rml2016": ".rml2016.replica"}
+RECIPES = {
+    "scenes": ".detector.examples",
+    "field": ".field.examples",
+    "hybrid14": ".hybrid14.dataset",
+    "rml2016": ".rml2016.replica",
+}
 
 
 @dataclass(frozen=True)

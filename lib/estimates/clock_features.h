@@ -1,7 +1,7 @@
 // Real series that swell once a symbol.
 #pragma once
 
-#include "fourier.h"
+#include "../fourier.h"
 
 #include <gnuradio/amr/estimates.h>
 

@@ -1,4 +1,4 @@
-#include "fourier.h"
+#include "../fourier.h"
 
 #include <gnuradio/amr/estimates.h>
 

@@ -6,7 +6,7 @@ from radio import tone
 from scipy.signal import welch
 
 from gnuradio.amr.training.field import channel, receiver, scenes
-from gnuradio.amr.training.field.draws import filtered, white_noise
+from gnuradio.amr.training.synth.draws import filtered, white_noise
 from gnuradio.amr.training.flowgraph import run_chain
 
 COUNT = 1 << 17

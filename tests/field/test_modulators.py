@@ -5,8 +5,8 @@ import pytest
 from scipy.signal import correlate, resample_poly
 
 from gnuradio import blocks
-from gnuradio.amr.training.field.modulators import MODULATORS
-from gnuradio.amr.training.field.strangers import DISTINCT, HELD_OUT, LOOK_ALIKES
+from gnuradio.amr.training.synth.modulations import MODULATIONS
+from gnuradio.amr.training.synth.strangers import DISTINCT, HELD_OUT, LOOK_ALIKES
 from gnuradio.amr.training.flowgraph import run_chain
 
 SEEDS = range(6)
@@ -40,7 +40,7 @@ def nearest(values, points):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("label", [*POINTS, "OQPSK"])
 def test_constellations_demodulate_without_error(label, seed):
-    waveform, samples = made((MODULATORS | HELD_OUT)[label], seed)
+    waveform, samples = made((MODULATIONS | HELD_OUT)[label], seed)
     sent, taps = waveform.details["sent"], waveform.details["taps"]
     step = round(1 / waveform.symbol_rate) // (2 if label == "OQPSK" else 1)
     # A least-squares receiver that knows only the pulse.
@@ -62,7 +62,7 @@ def test_constellations_demodulate_without_error(label, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(("label", "order"), [("2FSK", 2), ("MSK", 2), ("4FSK", 4), ("8FSK", 8)])
 def test_a_discriminator_recovers_the_symbols_and_the_index(label, order, seed):
-    waveform, samples = made((MODULATORS | HELD_OUT)[label], seed)
+    waveform, samples = made((MODULATIONS | HELD_OUT)[label], seed)
     sps, index = round(1 / waveform.symbol_rate), waveform.details["index"]
     levels = at_symbols(frequency(samples), waveform, sps) * 2 * sps / index
     sent = waveform.details["sent"][: len(levels)]
@@ -75,7 +75,7 @@ def test_a_discriminator_recovers_the_symbols_and_the_index(label, order, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_envelope_detector_recovers_ook(seed):
-    waveform, samples = made(MODULATORS["OOK"], seed)
+    waveform, samples = made(MODULATIONS["OOK"], seed)
     levels = at_symbols(np.abs(samples), waveform, round(1 / waveform.symbol_rate))
     assert np.corrcoef(levels, np.abs(waveform.details["sent"][: len(levels)]))[0, 1] > 0.9
 
@@ -95,14 +95,14 @@ DETECTORS = {
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("label", DETECTORS)
 def test_analogue_messages_come_back(label, seed):
-    waveform, samples = made(MODULATORS[label], seed)
+    waveform, samples = made(MODULATIONS[label], seed)
     sent = resample_poly(waveform.details["sent"], waveform.details["factor"], 1)
     assert likeness(DETECTORS[label](samples, waveform.details), sent) > 0.95
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_ofdm_subcarriers_come_back_from_behind_the_prefix(seed):
-    waveform, samples = made(MODULATORS["OFDM"], seed)
+    waveform, samples = made(MODULATIONS["OFDM"], seed)
     sent, prefix = waveform.details["sent"], waveform.details["prefix"]
     symbols = samples[: len(sent) * (sent.shape[1] + prefix)].reshape(len(sent), -1)
     np.testing.assert_allclose(np.fft.fft(symbols[:, prefix:]), sent, atol=1e-3)
@@ -111,7 +111,7 @@ def test_ofdm_subcarriers_come_back_from_behind_the_prefix(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_chirp_sweeps_its_band_at_one_rate(seed):
-    waveform, samples = made(MODULATORS["chirp"], seed)
+    waveform, samples = made(MODULATIONS["chirp"], seed)
     sweep = frequency(samples.astype(complex)) / waveform.bandwidth
     assert np.ptp(sweep) == pytest.approx(1, abs=0.03)
     speed = np.abs(sweep[4:] - sweep[:-4])
@@ -119,10 +119,10 @@ def test_a_chirp_sweeps_its_band_at_one_rate(seed):
 
 
 def test_a_carrier_is_constant():
-    np.testing.assert_array_equal(made(MODULATORS["carrier"], 0)[1], 1)
+    np.testing.assert_array_equal(made(MODULATIONS["carrier"], 0)[1], 1)
 
 
-@pytest.mark.parametrize("modulator", [*MODULATORS.values(), *HELD_OUT.values(), *DISTINCT, *LOOK_ALIKES])
+@pytest.mark.parametrize("modulator", [*MODULATIONS.values(), *HELD_OUT.values(), *DISTINCT, *LOOK_ALIKES])
 def test_the_nominal_bandwidth_holds_the_power(modulator):
     for seed in SEEDS:
         waveform, samples = made(modulator, seed)

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from ...dsp.detector import FrameTag, energy
+from ...detect.settings import FrameTag
+from ...dsp.detector import energy
 from ...io.annotations import Annotation
 from ...io.recording import Recording
 from ...results import UNKNOWN

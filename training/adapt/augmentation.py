@@ -3,7 +3,7 @@
 import torch
 from torch import Generator, Tensor
 
-from ...dsp.detector import OVERSAMPLING
+from ...detect.settings import OVERSAMPLING
 from ...models.frame_math import normalised
 from ..field.reframing import cut_lengths, passband_noise, reframed
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.progress import track
 
-from ...dsp.detector import FrameTag, energy
+from ...detect.settings import FrameTag
+from ...dsp.detector import energy
 from ...errors import AmrError
 from ...inference.pooling import Judge
 from ...models.adapted import Adapted, Head

@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...dsp.detector import Chunk, Detector, FrameTag
+from ...detect.settings import FrameTag
+from ...dsp.detector import Chunk, Detector
 from ...inference.pooling import LEAST_ACTIVE_SHARE
 from ...results import CARRIER, NOISE
 from .augmentation import degraded

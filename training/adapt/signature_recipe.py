@@ -7,7 +7,7 @@ from ...errors import AmrError
 from ...models.signature import Signature
 from ...results import UNKNOWN
 from ..dataset import Dataset
-from ..field.modulators import MODULATORS
+from ..synth.modulations import MODULATIONS
 from .foundation import Foundation, all_traits, read_field
 from .protocols import FAMILIES
 
@@ -63,7 +63,7 @@ def train(protocol_data: Dataset, field_data: Dataset, seed: int, steps: int = S
     found = all_traits(field, torch.from_numpy(protocol_data.frames))[0]
     signature = _learn(found, protocols, steps)
 
-    strange = torch.tensor([family not in MODULATORS for family in FAMILIES])[protocols.classes]
+    strange = torch.tensor([family not in MODULATIONS for family in FAMILIES])[protocols.classes]
     strangers = protocols.ends()[strange][torch.randperm(int(strange.sum()))[:KEPT_STRANGERS]]
     usual = all_traits(field, torch.from_numpy(field_data.frames)[signals.ends().flatten()])[0]
     with torch.no_grad():

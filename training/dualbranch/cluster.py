@@ -12,7 +12,7 @@ from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from ...errors import AmrError
-from ...inference.runner import choose_device
+from ...models.runner import choose_device
 
 
 @dataclass(frozen=True)

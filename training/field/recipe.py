@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from ...detect.settings import OVERSAMPLING
 from ...errors import AmrError
 from ...inference.cascade import Cascade
-from ...inference.runner import choose_device
 from ...models.field_cascade import FieldCascade
 from ...models.model_file import ModelInfo
+from ...models.runner import choose_device
 from ...results import UNKNOWN
 from ..calibration import Aims, calibrate
 from ..checkpoint import Checkpoint
@@ -19,7 +20,6 @@ from ..dataset import Dataset
 from ..fitting import Schedule, fit, reduced_precision
 from .views import Views
 
-OVERSAMPLING = 2.5  # the detector's; stated here because training hosts need not have it built
 SCHEDULE = Schedule(batch=192, learning_rate=4e-3, weight_decay=0.08, warm_up=0.04)
 AIMS = Aims(gates=(0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1), accuracy_spared=0.0005, false_novelty=0.008, clear_snr=10)
 SMOOTHING = 0.01

@@ -1,45 +1,28 @@
 """Frames of the hybrid paper's dataset: a transmitter, flat fading, and white noise over the whole band."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ..dataset import Dataset
-from ..field.draws import Rng, white_noise
-from ..flowgraph import run_chain
 from ..generation import Recipe
-from .transmitters import RUN, TRANSMITTERS, Transmission
+from ..synth.draws import Rng, white_noise
+from ..synth.tuned import RUN, TRANSMITTERS, Transmitter
 
 FRAME_LENGTH = 4096
-SETTLING = 900  # samples that a filter still holds of the transmission before
+SETTLING = 200  # samples at each end of a run, in which its filters fill and empty
 SNRS = range(-5, 30, 5)
 # The share of each channel's mean power that arrives scattered. The Rician K is 5 dB.
 SCATTERED = {"awgn": 0.0, "rayleigh": 1.0, "rician": 1 / (1 + 10**0.5)}
 
-Transmitters = Mapping[str, Callable[[Rng], Transmission]]
-
-
-def transmit(transmissions: Sequence[Transmission]) -> list[np.ndarray]:
-    """The samples of each, from as few flowgraphs as their settings allow."""
-    groups = defaultdict(list)
-    for index, transmission in enumerate(transmissions):
-        groups[transmission[1:]].append(index)
-    runs: dict[int, np.ndarray] = {}
-    for (chain, settings), indices in groups.items():
-        # The last is sent twice, because a block may keep back the end of its input.
-        samples = run_chain(
-            np.concatenate([transmissions[i].source for i in [*indices, indices[-1]]]), chain(*settings)
-        )
-        runs.update(zip(indices, samples[: RUN * len(indices)].reshape(-1, RUN), strict=True))
-    return [runs[index] for index in range(len(transmissions))]
+Transmitters = Mapping[str, Transmitter]
 
 
 def received(run: np.ndarray, snr: float, channel: str, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     """The signal and the noise of one frame. The SNR is the mean over the fading, which lasts the frame."""
-    start = rng.integers(SETTLING, RUN - FRAME_LENGTH)
+    start = rng.integers(SETTLING, RUN - SETTLING - FRAME_LENGTH)
     sent = run[start : start + FRAME_LENGTH]
     scattered = SCATTERED[rng.choice(list(SCATTERED)) if channel == "mixed" else channel]
     gain = (1 - scattered) ** 0.5 * np.exp(2j * np.pi * rng.random()) + scattered**0.5 * white_noise(rng, 1)[0]
@@ -53,7 +36,7 @@ def make_cell(
     """Frames of unit power. Each has its own seed, which is kept beside the SNR that it was measured to have."""
     seeds = rng.integers(1 << 63, size=count)
     generators = [np.random.default_rng(seed) for seed in seeds]
-    runs = transmit([transmitters[label](generator) for generator in generators])
+    runs = [transmitters[label](generator) for generator in generators]
     frames, measured = np.empty((count, 2, FRAME_LENGTH), np.float16), np.empty(count, np.float32)
     for index, (run, generator) in enumerate(zip(runs, generators, strict=True)):
         signal, noise = received(run, snr, channel, generator)

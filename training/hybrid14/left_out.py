@@ -4,34 +4,31 @@ from functools import partial
 
 import numpy as np
 
-from ..constellations import pam, psk, qam, rings
-from ..field.draws import Rng, log_uniform, pick
 from ..generation import Recipe
+from ..synth.constellations import pam, psk, qam, rings
+from ..synth.draws import Rng, log_uniform, pick
+from ..synth.tuned import ROLL_OFFS, RUN, SPS, SYMBOLS, at_sample_rate, audio, fsk, linear, shaped
 from .dataset import SNRS, Transmitters, make_cell
-from .transmitters import ROLL_OFFS, RUN, SPS, SYMBOLS, Transmission, analogue, audio, fsk, linear, shaper
 
 
-def _dsb(rng: Rng) -> Transmission:
-    return Transmission(audio(rng), analogue, ("DSB-SC",))
+def _dsb(rng: Rng) -> np.ndarray:
+    return at_sample_rate(audio(rng) + 0j)
 
 
-def _oqpsk(rng: Rng) -> Transmission:
-    halves = rng.choice([-1, 1], 2 * SYMBOLS) * np.resize([1, 1j], 2 * SYMBOLS)
-    impulses = np.kron(halves, np.arange(SPS // 2) == 0).astype(np.complex64)
-    return Transmission(impulses, shaper, (SPS, pick(rng, ROLL_OFFS), 1))
+def _oqpsk(rng: Rng) -> np.ndarray:
+    symbols = shaped(rng.choice(qam(4), SYMBOLS), pick(rng, ROLL_OFFS))
+    return symbols.real + 1j * np.roll(symbols.imag, SPS // 2)
 
 
-def _pi4_dqpsk(rng: Rng) -> Transmission:
-    source, chain, settings = linear(psk(4), rng)
-    return Transmission(source * np.resize(psk(8), SYMBOLS).astype(np.complex64), chain, settings)
+def _pi4_dqpsk(rng: Rng) -> np.ndarray:
+    return shaped(rng.choice(psk(4), SYMBOLS) * np.resize(psk(8), SYMBOLS), pick(rng, ROLL_OFFS))
 
 
-def _radar(rng: Rng) -> Transmission:
+def _radar(rng: Rng) -> np.ndarray:
     """Pulses that each sweep linearly."""
     period = int(log_uniform(rng, 400, 2000))
     width, place = period * rng.uniform(0.1, 0.3), (np.arange(RUN) + rng.integers(period)) % period
-    pulses = (place < width) * np.exp(1j * np.pi * rng.uniform(0.05, 0.5) * (place - width / 2) ** 2 / width)
-    return Transmission(pulses.astype(np.complex64), shaper, (1, 0.0))
+    return (place < width) * np.exp(1j * np.pi * rng.uniform(0.05, 0.5) * (place - width / 2) ** 2 / width)
 
 
 LEFT_OUT: Transmitters = {

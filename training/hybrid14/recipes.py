@@ -8,9 +8,9 @@ from torch import nn
 
 from ...errors import AmrError
 from ...inference.cascade import Cascade
-from ...inference.runner import choose_device
 from ...models.model_file import ModelInfo
 from ...models.paper_cascade import PaperCascade
+from ...models.runner import choose_device
 from ...models.tuned_features import LENGTH
 from ...results import UNKNOWN
 from ..calibration import Aims, calibrate

@@ -6,6 +6,7 @@ import sys
 import tarfile
 import tokenize
 import zipfile
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -112,13 +113,13 @@ def _check(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def read_dataset(path: str | Path) -> Dataset:
+def read_dataset(path: str | Path, check: Callable[[Dataset], Dataset] = _check) -> Dataset:
     """The frames of an RML2016 pickle or its archive, an .npz with X, mod and snr, or the project's HDF5 file."""
     path = Path(path)
     with path.open("rb") as file:
         opening = file.read(4)
     try:
-        return _check(_read(path, opening))
+        return check(_read(path, opening))
     except AmrError as error:
         raise AmrError(str(error) if str(path) in str(error) else f"cannot read {path}: {error}") from error
     except MemoryError as error:

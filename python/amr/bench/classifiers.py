@@ -13,9 +13,9 @@ from gnuradio import blocks, gr
 from ..blocks.dualbranch_classifier import dualbranch_classifier
 from ..blocks.hybrid_classifier import hybrid_classifier
 from ..blocks.param_extract import param_extract
-from ..inference.runner import Runner, one_thread
 from ..models.mcldnn import Mcldnn
 from ..models.paper_cascade import PaperCascade
+from ..models.runner import Runner, one_thread
 from .streams import RATE, hybrid14_frames, rml2016_frames, write_stream
 from .timing import Row, Run, least, play, stock_chain
 

@@ -13,7 +13,7 @@ from gnuradio import gr
 from ..blocks.failure import WORK_DONE
 from ..blocks.result_sink import RESULT_PORT
 from ..blocks.scanner import scanner
-from ..training.field.scenes import Emission
+from ..training.synth.air import Emission
 from .scenes import SEED, SNR_DB, bursts, render
 from .timing import Row
 

@@ -12,8 +12,8 @@ from ..inference.load import load_model
 from ..inference.scan import scan, scan_chunks
 from ..io.recording import open_recording
 from ..results import Result
-from ..training.field.matching import match
-from ..training.field.scenes import Emission
+from ..training.synth.air import Emission
+from ..training.synth.matching import match
 from .scenes import NARROW_SIGNALS, SEED, TEN_SIGNALS, bursts, render, steady, write_loop
 from .timing import Row, Run, least, play, stock_chain
 

@@ -1,4 +1,4 @@
-"""Wide bands with known signals, made a channel at a time so that hundreds of signals take seconds.
+"""Wide bands with known signals.
 
 Times are in samples and frequencies in cycles a sample, as in `Emission`. A scene can be played in a loop.
 """
@@ -8,14 +8,12 @@ from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from scipy import fft
 
-from ..training.field.draws import Rng, log_uniform, white_noise
-from ..training.field.scenes import Emission, transmit
+from ..training.synth.air import Emission, band
+from ..training.synth.draws import Rng, log_uniform
 
 SEED = 3004
 SNR_DB = 20
-CHANNEL_WIDTHS = 3  # of its bandwidth, that each signal is made in
 LEVEL = 0.01  # of the noise, relative to full scale
 EDGE = 0.46  # of the sample rate; signals stay within it
 TEN_SIGNALS = [  # label, Hz
@@ -76,20 +74,7 @@ def bursts(
 
 def render(rng: Rng, emissions: Sequence[Emission], length: int) -> np.ndarray:
     """`emissions` over white noise."""
-    air = white_noise(rng, length)
-    spectra: dict[tuple[int, int], np.ndarray] = {}  # signals that share their times share an inverse transform
-    for emission in emissions:
-        size = fft.next_fast_len(emission.length)
-        narrow = 2 * fft.next_fast_len(round(CHANNEL_WIDTHS * emission.bandwidth * size / 2))
-        share = narrow / size
-        baseband = Emission(emission.label, 0, emission.bandwidth / share, emission.snr_db, length=narrow + 256)
-        channel = fft.fft(transmit(rng, baseband, impaired=False)[: round(emission.length * share)], narrow)
-        spectrum = spectra.setdefault((emission.start, size), np.zeros(size, np.complex64))
-        bins = round(emission.frequency * size) + np.arange(narrow) - narrow // 2
-        spectrum[bins % size] += fft.fftshift(channel) / np.sqrt(share)
-    for (start, size), spectrum in spectra.items():
-        air[start : start + size] += fft.ifft(spectrum, overwrite_x=True)[: length - start]
-    return air * np.float32(LEVEL)
+    return band(rng, emissions, length, impaired=False) * np.float32(LEVEL)
 
 
 def write_loop(path: Path, samples: np.ndarray, count: float) -> Path:

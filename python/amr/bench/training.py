@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..inference.runner import one_thread
 from ..models.paper_cascade import SpectrogramCnn
+from ..models.runner import one_thread
 from ..training.dataset import Dataset
 from ..training.field import recipe as field
 from ..training.generation import RECIPES, recipe_module
@@ -17,7 +17,7 @@ from ..training.hybrid14 import compact, paper
 from .streams import SEED
 from .timing import Row, cpu_seconds
 
-PER_CELL = {"field": 8, "hybrid14": 150, "rml2016": 200}  # at scale 1, at one SNR
+PER_CELL = {"scenes": 100, "field": 8, "hybrid14": 150, "rml2016": 200}  # at scale 1, at one SNR
 
 
 def _cells(name: str, scale: float) -> Dataset:

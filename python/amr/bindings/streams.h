@@ -3,9 +3,11 @@
 
 #include "arrays.h"
 
+#include <gnuradio/amr/flowgraph.h>
 #include <gnuradio/amr/radio_tags.h>
 #include <gnuradio/block.h>
 #include <gnuradio/block_detail.h>
+#include <gnuradio/buffer.h>
 #include <gnuradio/buffer_reader.h>
 
 namespace gr::amr::bindings {
@@ -19,6 +21,22 @@ inline pmt::pmt_t as_pmt(py::handle value)
     if (py::isinstance<py::bool_>(value))
         return pmt::from_bool(value.cast<bool>());
     return value.is_none() ? pmt::PMT_NIL : pmt::from_long(value.cast<long>());
+}
+
+//! Of flat dictionaries. pmt.to_pmt would cost a third of what classifying a frame does.
+inline std::vector<pmt::pmt_t> as_messages(const py::list& reports)
+{
+    std::vector<pmt::pmt_t> messages;
+    std::map<PyObject*, pmt::pmt_t> keys;
+    for (const py::handle report : reports) {
+        pmt::pmt_t message = pmt::make_dict();
+        for (const auto [name, value] : report.cast<py::dict>()) {
+            pmt::pmt_t& key = keys[name.ptr()];
+            message = pmt::acons(key ? key : key = as_pmt(name), as_pmt(value), message);
+        }
+        messages.push_back(std::move(message));
+    }
+    return messages;
 }
 
 inline void bind_streams(py::module& module)
@@ -40,18 +58,22 @@ inline void bind_streams(py::module& module)
             return std::tuple(change.sample_rate, change.center_freq, change.gap);
         });
 
-    // Publishes flat dictionaries. pmt.to_pmt would cost a third of what classifying a frame does.
+    module.def("is_fed_by_radio", [](const basic_block_sptr& block) { return is_fed_by_radio(*cast_to_block_sptr(block)); });
+
+    module.def("is_resampled", [](const basic_block_sptr& block) {
+        return conversion_before(*cast_to_block_sptr(block)).rate_factor != 1;
+    });
+
+    // The items that a block has written and that are not yet read to the end, and how many its own buffer holds.
+    module.def("output_state", [](const basic_block_sptr& given) {
+        const block_sptr block = cast_to_block_sptr(given);
+        const buffer_sptr out = block->detail()->output(0);
+        return std::tuple(items_in_flight(*block, out->get_sizeof_item()), out->bufsize());
+    });
+
+    module.def("as_messages", &as_messages);
     module.def("publish", [](const basic_block_sptr& block, const pmt::pmt_t& port, const py::list& reports) {
-        std::vector<pmt::pmt_t> messages;
-        std::map<PyObject*, pmt::pmt_t> keys;
-        for (const py::handle report : reports) {
-            pmt::pmt_t message = pmt::make_dict();
-            for (const auto [name, value] : report.cast<py::dict>()) {
-                pmt::pmt_t& key = keys[name.ptr()];
-                message = pmt::acons(key ? key : key = as_pmt(name), as_pmt(value), message);
-            }
-            messages.push_back(std::move(message));
-        }
+        const std::vector<pmt::pmt_t> messages = as_messages(reports);
         const py::gil_scoped_release unlocked;
         for (const pmt::pmt_t& message : messages)
             block->message_port_pub(port, message);

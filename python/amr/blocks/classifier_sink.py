@@ -8,7 +8,7 @@ import numpy as np
 
 from gnuradio import gr
 
-from ..dsp.detector import TaggedFrame
+from ..detect.settings import TaggedFrame
 from ..dsp.tuned_parameters import Place
 from ..errors import AmrError
 from ..inference.pooling import REJECTED

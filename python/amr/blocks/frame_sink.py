@@ -10,7 +10,7 @@ import pmt
 from gnuradio import gr
 
 from .. import amr_python
-from ..dsp.detector import SIGNAL_TAG, TaggedFrame
+from ..detect.settings import SIGNAL_TAG, TaggedFrame
 from ..dsp.tuned_parameters import Place
 from ..io.text import Report
 from ..limits import LONGEST_FRAME, checked_count

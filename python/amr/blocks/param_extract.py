@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..dsp.detector import DEFAULTS, TaggedFrame
+from ..detect.settings import TaggedFrame
+from ..dsp.detector import DEFAULTS
 from ..dsp.parameters import DetectedSignal
 from ..dsp.symbol_rate import ANY_CLOCK
 from ..dsp.tuned_parameters import Place, tuned_parameters

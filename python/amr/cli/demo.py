@@ -37,8 +37,8 @@ def run(options: argparse.Namespace) -> None:
     from rich.table import Table
 
     from ..inference.scan import scan
-    from ..training.field.matching import match
-    from ..training.field.scenes import Emission, band
+    from ..training.synth.air import Emission, band
+    from ..training.synth.matching import match
 
     sent = [
         Emission(

@@ -25,6 +25,7 @@ COMMANDS: Commands = {
     "train": (
         "train a model",
         {
+            "detector": "train the scene network, which finds the signals",
             "field": "train the cascade that names real signals",
             "hybrid14": "train the compact cascade for the hybrid paper's 14 classes",
             "paper": "train the hybrid paper's own CNN, gate and BiLSTM",

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..inference.runner import choose_device
+    from ..models.runner import choose_device
     from ..training.hybrid14.recipes import train_paper
 
     epochs = options.lstm_epochs

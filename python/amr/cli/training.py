@@ -1,4 +1,4 @@
-"""What the commands that train a cascade have in common."""
+"""What the commands that train a network have in common."""
 
 import argparse
 import zlib
@@ -21,9 +21,21 @@ def add_training_arguments(parser: argparse.ArgumentParser, dataset: str, epochs
     parser.set_defaults(dataset=dataset)
 
 
-def run_training(options: argparse.Namespace, name: str, train: Callable[..., Any]) -> None:
-    """`train(data, epochs, seed, device, checkpoint)` gives a network and its ModelInfo."""
+def _write_model(path: Path, trained: Any, command: str) -> None:
     from ..models.model_file import write_model
+
+    network, info = trained
+    write_model(path, network, replace(info, command=command))
+
+
+def run_training(
+    options: argparse.Namespace,
+    name: str,
+    train: Callable[..., Any],
+    write: Callable[[Path, Any, str], None] = _write_model,
+    read: Callable[[Path], Any] | None = None,
+) -> None:
+    """`train(data, epochs, seed, device, checkpoint)` gives what is written: by default a network and its ModelInfo."""
     from ..training.checkpoint import Checkpoint
     from ..training.generation import generate, recipe_module
     from ..training.readers import read_dataset
@@ -32,9 +44,9 @@ def run_training(options: argparse.Namespace, name: str, train: Callable[..., An
     if options.generate and not options.data.exists():
         recipe = recipe_module(options.dataset).RECIPE
         generate(recipe, options.data, recipe.per_cell, options.seed)
-    data = read_dataset(options.data)
+    data = (read or read_dataset)(options.data)
     identity = f"{name} {data.frames.shape} {zlib.crc32(data.frames[::97].tobytes())} {options.epochs} {options.seed}"
     checkpoint = Checkpoint.beside(options.output, identity)
-    network, info = train(data, options.epochs, options.seed, options.device, checkpoint)
-    write_model(options.output, network, replace(info, command=command_without_folders(options)))
+    trained = train(data, options.epochs, options.seed, options.device, checkpoint)
+    write(options.output, trained, command_without_folders(options))
     checkpoint.remove()

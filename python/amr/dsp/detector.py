@@ -1,38 +1,16 @@
-"""The C++ detector over NumPy arrays."""
+"""The detector over NumPy arrays."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, TypedDict
+from dataclasses import dataclass, fields, replace
+from itertools import count
+from typing import Any
 
 import numpy as np
 
-from .. import amr_python
+from ..detect.settings import Settings, TaggedFrame, require
 from ..errors import AmrError
 
-OVERSAMPLING: float = amr_python.OVERSAMPLING
-SIGNAL_TAG: str = amr_python.SIGNAL_TAG
-DEFAULTS = amr_python.detector_settings()
-
-
-class FrameTag(TypedDict):
-    """What is known of a signal when one of its frames leaves the detector; see `frame_tag` in detector.h."""
-
-    signal_id: int
-    start: float
-    duration: float
-    frequency: float
-    bandwidth: float
-    power_db: float
-    snr_db: float
-    frame_rate: float
-    length: int
-    background: bool
-    more: bool
-    last: bool
-
-
-TaggedFrame = tuple[FrameTag, np.ndarray]
+DEFAULTS = Settings()
 
 
 def energy(signal: Mapping[str, Any]) -> float:
@@ -52,50 +30,76 @@ class Retune:
 Chunk = np.ndarray | Retune
 
 
-@contextmanager
-def refusals(name: str, value: object) -> Iterator[None]:
-    """Turns the binding's complaints about one setting into AmrError."""
-    try:
-        yield
-    except (TypeError, AttributeError) as error:
-        raise AmrError(f"{name}={value!r} is not a valid detector setting") from error
-    except ValueError as error:
-        raise AmrError(str(error)) from error
-
-
-def _changed(settings: Any, values: Mapping[str, float]) -> Any:
-    for name, value in values.items():
-        with refusals(name, value):
-            setattr(settings, name, value)
-    return settings
-
-
-def construct(constructor: Any, **values: float) -> Any:
-    """Call one of the binding's constructors with the `detector_settings` named in `values`."""
-    settings = _changed(amr_python.detector_settings(), values)
-    with refusals("settings", values):
-        return constructor(settings)
+def checked_settings(**values: Any) -> Settings:
+    if unknown := values.keys() - {field.name for field in fields(Settings)}:
+        raise AmrError(f"{min(unknown)} is not a detector setting")
+    return Settings(**values)
 
 
 class Detector:
-    """Takes the keywords of `amr.signal_detector`. One detector can serve many streams in turn."""
+    """Finds signals in a stream of samples, and cuts centred, resampled frames from each.
 
-    def __init__(self, **settings: float) -> None:
-        self._core = construct(amr_python.detector, **settings)
+    It takes the keywords of `amr.signal_detector`, and can serve many streams in turn. The frames do not depend on
+    how a stream is divided into chunks.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = checked_settings(**settings)
+        self._origin, self._numbers = 0.0, count()
+        self._begin(needs_history=True)
+
+    @property
+    def time(self) -> float:
+        """Seconds from the start of the stream to the next sample, gaps included."""
+        return self._origin + self._history.stft.sample_count / self.settings.sample_rate
+
+    def claim_memory(self) -> None:
+        """Before the first samples: takes now the pages that a running radio would stall on."""
+        self._history.stft.claim_memory()
+
+    def push(self, samples: np.ndarray) -> list[TaggedFrame]:
+        """The frames that `samples` complete."""
+        return self._stream.push(np.ascontiguousarray(samples, np.complex64))
+
+    def configure(self, settings: Settings, gap: float | None = None) -> list[TaggedFrame]:
+        """For the samples that follow. A new rate or frequency closes the open signals, as a `gap` in seconds does."""
+        old = self.settings
+        if gap is None and (settings.sample_rate, settings.center_freq) == (old.sample_rate, old.center_freq):
+            self.settings = self._stream.framer.settings = settings
+            return []
+        require("gap", gap or 0, "0 s or more", not isinstance(gap, int | float) or gap >= 0)
+        frames = self._stream.finish() if self._history.stft.sample_count else []
+        self._origin, self.settings = self.time + (gap or 0), settings
+        self._begin(needs_history=settings.sample_rate != old.sample_rate)
+        return frames
+
+    def finish(self, settings: Settings) -> list[TaggedFrame]:
+        """Ends the stream and closes its open signals. The next stream starts with `settings`."""
+        frames = self.configure(settings, gap=0)
+        self._origin, self._numbers = 0.0, count()
+        self._begin(needs_history=False)
+        return frames
 
     def stream(self, chunks: Iterable[Chunk]) -> Iterator[list[TaggedFrame]]:
         """The frames that each chunk completes, then those that the end of the stream does."""
-        first_settings = self._core.settings()
+        first_settings = self.settings
         for chunk in chunks:
-            yield self._retune(chunk) if isinstance(chunk, Retune) else self._core.push(chunk)
-        yield self._core.retune(first_settings, 0.0) + self._core.finish()
+            if isinstance(chunk, Retune):
+                changes = {name: value for name, value in vars(chunk).items() if name != "gap" and value is not None}
+                yield self.configure(replace(self.settings, **changes), chunk.gap)
+            else:
+                yield self.push(chunk)
+        yield self.finish(first_settings)
 
     def frames(self, samples: np.ndarray) -> list[TaggedFrame]:
         """All frames of one whole stream."""
         return [frame for batch in self.stream([samples]) for frame in batch]
 
-    def _retune(self, change: Retune) -> list[TaggedFrame]:
-        values = {name: value for name, value in vars(change).items() if name != "gap" and value is not None}
-        settings = _changed(self._core.settings(), values)
-        with refusals("gap", change.gap):
-            return self._core.retune(settings, change.gap)
+    def _begin(self, needs_history: bool) -> None:
+        # Not before they are needed: GRC imports every block when it starts, and torch is slow to import.
+        from ..detect.history import History, bins_for
+        from ..detect.stream import Stream
+
+        if needs_history:
+            self._history = History(bins_for(self.settings.sample_rate), self.settings.sample_rate)
+        self._stream = Stream(self._history, self.settings, self._origin, self._numbers)

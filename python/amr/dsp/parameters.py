@@ -5,9 +5,9 @@ from statistics import median
 
 import numpy as np
 
+from ..detect.settings import FrameTag
 from ..results import Parameters
 from .cyclic_prefix import has_cyclic_prefix
-from .detector import FrameTag
 from .spectrum import half_power_width
 from .symbol_rate import Clock, SymbolClock, clock_for
 

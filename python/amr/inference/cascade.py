@@ -6,8 +6,8 @@ import numpy as np
 from torch import Tensor
 
 from ..models.model_file import ModelInfo
+from ..models.runner import Runner, batch_size, choose_device
 from .classifier import Classifier
-from .runner import Runner, batch_size, choose_device
 
 
 class Cascade(Classifier):

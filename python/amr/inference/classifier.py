@@ -8,9 +8,9 @@ from torch import Tensor
 
 from ..errors import AmrError
 from ..models.model_file import ModelInfo
+from ..models.runner import batch_size, one_thread
 from ..results import Verdict
 from .pooling import Evidence, Judge, Prediction
-from .runner import batch_size, one_thread
 
 BATCHES_AT_ONCE = 8  # bounds memory, and lets one call of an expert serve them all
 

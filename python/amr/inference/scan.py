@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dsp.detector import Chunk, Detector, TaggedFrame
+from ..detect.settings import TaggedFrame
+from ..dsp.detector import Chunk, Detector
 from ..errors import AmrError
 from ..models.catalogue import find_model
 from ..results import Result

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dsp.detector import OVERSAMPLING, TaggedFrame
+from ..detect.settings import OVERSAMPLING, TaggedFrame
 from ..dsp.parameters import DetectedSignal
 from ..errors import AmrError
 from ..results import NOISE, OFDM, Result, Verdict
 from .pooling import Evidence
+from .takeovers import Takeovers, WeighedFrame
 from .tuned import takes_detected_frames
 
 if TYPE_CHECKING:
@@ -43,13 +44,17 @@ class OpenSignals:
     def __init__(self, classifier: "Classifier", final_only: bool = False) -> None:
         check_takes_detected_frames(classifier)
         self._classifier, self._final_only = classifier, final_only
+        self._takeovers = Takeovers(classifier.labels)
         self._open = defaultdict[int, _OpenSignal](_OpenSignal)
         self._evidence: dict[int, Evidence] = {}  # of the open signals
 
     def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
         """A result at the end of each run of frames that were cut together, however calls divide those runs."""
-        judged, results = self._judged(frames), []
-        for index, (tag, samples) in enumerate(frames):
+        each_frame = self._weighed([samples for tag, samples in frames if tag["length"]])
+        weighed = [WeighedFrame(tag, samples, next(each_frame) if tag["length"] else None) for tag, samples in frames]
+        weighed = [passed for frame in weighed for passed in self._takeovers.sort(frame)]
+        judged, results = self._judged(weighed), []
+        for index, (tag, samples, _) in enumerate(weighed):
             signal = self._open[tag["signal_id"]]
             signal.estimates.add(tag, samples, len(self._open))
             if index in judged and (verdict := _reviewed(*judged[index], signal, tag["background"])):
@@ -59,13 +64,13 @@ class OpenSignals:
                 del self._open[tag["signal_id"]]
         return results
 
-    def _judged(self, frames: Sequence[TaggedFrame]) -> dict[int, tuple[Verdict, dict[str, float]]]:
+    def _judged(self, frames: Sequence[WeighedFrame]) -> dict[int, tuple[Verdict, dict[str, float]]]:
         """For each frame at which a result is due: the verdict on its signal so far, and each label's probability."""
-        each_frame, due = self._weighed([samples for tag, samples in frames if tag["length"]]), {}
-        for index, (tag, _) in enumerate(frames):
+        due = {}
+        for index, (tag, _, own) in enumerate(frames):
             evidence = self._evidence.pop(tag["signal_id"], None)
-            if tag["length"]:
-                evidence = evidence + next(each_frame) if evidence else next(each_frame)
+            if own:
+                evidence = evidence + own if evidence else own
             if evidence and not tag["last"]:
                 self._evidence[tag["signal_id"]] = evidence
             if evidence and (tag["last"] or not (self._final_only or tag.get("more"))):

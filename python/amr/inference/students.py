@@ -4,8 +4,8 @@ import numpy as np
 from torch import Tensor, nn
 
 from ..models.model_file import ModelInfo
+from ..models.runner import Runner, choose_device
 from .classifier import Classifier
-from .runner import Runner, choose_device
 
 
 class Consensus(nn.Module):

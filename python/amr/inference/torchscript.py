@@ -13,8 +13,8 @@ from torch import Tensor
 from ..errors import AmrError, cause
 from ..limits import LONGEST_FRAME, checked_count
 from ..models.model_file import ModelInfo
+from ..models.runner import choose_device, run_compiled
 from .classifier import Classifier
-from .runner import choose_device, run_compiled
 
 SUFFIXES = (".pt", ".pth", ".ts", ".jit", ".torchscript")
 PROBE_FRAMES = 3  # not 2, which is also the size of the next axis

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dsp.detector import OVERSAMPLING, Detector, FrameTag, energy
+from ..detect.settings import OVERSAMPLING, FrameTag
+from ..dsp.detector import Detector, energy
 from ..dsp.symbol_rate import LINEAR_CLOCK, clock_for
 from ..dsp.tuned_parameters import Place, tuned_parameters
 from ..results import UNKNOWN, Parameters, Result, Verdict

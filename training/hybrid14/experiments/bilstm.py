@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from ....inference.runner import choose_device
 from ....models.paper_cascade import BiLstm
+from ....models.runner import choose_device
 from ...dataset import Dataset
 from ..paper import answers, features_of, train_network
 from .setting import Chart, Setting, by_label, percent

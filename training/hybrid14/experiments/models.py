@@ -6,7 +6,7 @@ from pathlib import Path
 from ....errors import AmrError
 from ....inference.cascade import Cascade
 from ....inference.load import load_model
-from ....inference.runner import choose_device
+from ....models.runner import choose_device
 from ...dataset import Dataset
 from ..paper import Network, train_network
 from .setting import Setting

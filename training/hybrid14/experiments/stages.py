@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from ....inference.cascade import Cascade
-from ....inference.runner import choose_device
 from ....models.model_file import read_model
+from ....models.runner import choose_device
 from ...calibration import Stages
 from ...dataset import Dataset
 from ..paper import answers, features_of

@@ -1,0 +1,1 @@
+"""The detector: a pyramid of spectrograms, the scene network that reads them, tracking and framing."""

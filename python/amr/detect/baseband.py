@@ -1,0 +1,131 @@
+"""One signal's own samples: its exact times and band, and its frames. Frequencies are in cycles a sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from .activity import runs_in
+from .history import Channel, History
+from .occupancy import Occupancy, occupied, spectrum
+from .settings import OVERSAMPLING
+from .track import Track
+
+SKIRTS = 0.25  # of a signal's width, kept on each side where no neighbour is
+EDGE_EVIDENCE = 9.0  # nats
+FEWEST_SAMPLES = 8
+FEWEST_CYCLES = 24  # duration × bandwidth: fewer leave too few samples to classify
+LEAST_OF_BAND = 0.45  # a narrower measurement is of a pause or an idle tone, and the network's band holds
+CUTOFF, TRANSITION = 0.3, 0.15  # of a frame's sample rate: where its filter is at half amplitude, and the slope's width
+
+
+def _power(samples: np.ndarray) -> np.ndarray:
+    return samples.real**2 + samples.imag**2
+
+
+def _is_carrier_of(offset: complex, samples: np.ndarray) -> bool:
+    """Whether `samples`, which are tuned to DC, are the sidebands of what was taken for the receiver's offset."""
+    # With the offset along the real axis, amplitude modulation is real, and angle modulation bends the samples round
+    # a circle, so that their power falls as their real part rises.
+    values = samples.astype(complex) / offset
+    level = _power(values)
+    is_amplitude = np.mean(values.real**2) > 0.68 * level.mean() and level.mean() < 1 / 0.15
+    return bool(is_amplitude or np.var(level + 2 * values.real) < np.var(level) + level.mean())
+
+
+def _with_carrier(channel: Channel, offset: complex) -> np.ndarray:
+    dc = np.exp(-2j * np.pi * (channel.centre * channel.step * np.arange(len(channel.samples)) + channel.phase))
+    return channel.samples + (offset * dc).astype(np.complex64) * _is_carrier_of(offset, channel.samples / dc)
+
+
+def _retuned(bins: np.ndarray, centre: int, gains: np.ndarray) -> np.ndarray:
+    """The bins around `centre`, each times its gain, in the order of a shorter or longer transform."""
+    offsets = fft.ifftshift(np.arange(len(gains)) - len(gains) // 2)
+    return bins.take(offsets + centre, mode="wrap") * (gains * (np.abs(offsets + centre) <= len(bins) // 2))
+
+
+@dataclass
+class Baseband:
+    """A signal's pass band, scaled so that the noise in it has unit density."""
+
+    bins: np.ndarray  # of all its samples and some zeros
+    samples: np.ndarray  # while it is on
+    origin: float  # the time of the transform's first sample
+    start: float  # and of the first of `samples`
+    step: float
+    centre: float
+
+    @property
+    def end(self) -> float:
+        return self.start + len(self.samples) * self.step
+
+    @classmethod
+    def of(cls, history: History, track: Track, start: float, end: float) -> "Baseband | None":
+        band, margin = (
+            track.band,
+            max(SKIRTS * track.band.width, 0.5 * FEWEST_CYCLES / max(end - start, 1) - track.band.width / 2),
+        )
+        low, high = max(band.low - margin, track.room.low), min(band.high + margin, track.room.high)
+        if high - low > 0.9:
+            low, high = max(low, -0.5), min(high, 0.5)
+        channel = history.channel(low, high, start, end)
+        if len(samples := channel.samples) < FEWEST_SAMPLES or high <= low:
+            return None
+        if low < 0 < high and history.stft.offset:
+            samples = _with_carrier(channel, history.stft.offset)
+        padded = fft.next_fast_len(len(samples) + int(8 / (high - low) / channel.step), real=True)
+        duration = padded * channel.step
+        size, shift = (
+            fft.next_fast_len(int(1.15 * (high - low) * duration) + 4, real=True),
+            round(((low + high) / 2 - channel.centre) * duration),
+        )
+        # A gain that falls to zero within the band's edges, so that a neighbour stays out and the filter rings little.
+        gains = ((0.5 - np.abs(fft.fftfreq(size)) * size / duration / (high - low)) * 25 + 0.7).clip(0, 1)
+        step = duration / size
+        bins = _retuned(
+            fft.fft(samples * np.float32(track.watch.noise**-0.5), padded),
+            shift,
+            (gains * size / padded * step**0.5).astype(np.float32),
+        )
+        samples = fft.ifft(bins)[: int(len(samples) * channel.step / step)]
+        share = (high - low) * step
+        ratio = _power(samples) / share
+        runs = runs_in(ratio, share, max(0.8, float(ratio.mean()) - 1), EDGE_EVIDENCE) if len(ratio) else []
+        first, last = (runs[0][0], runs[-1][1]) if runs else (0, len(samples))
+        if last - first < 2:
+            return None
+        return cls(
+            bins,
+            samples[first:last],
+            channel.start,
+            channel.start + first * step,
+            step,
+            channel.centre + shift / duration,
+        )
+
+    def measured(self, track: Track) -> Occupancy:
+        band = track.band
+        ratio = spectrum(self.samples, band.width * self.step)
+        looks, excess = max(1.0, min(96, 2 * len(self.samples) / len(ratio) - 1)), np.zeros(len(ratio))
+        for first, end in runs_in(ratio, looks / 2, 0.8 + 2 / looks, 0.7 * EDGE_EVIDENCE):
+            excess[first:end] = ratio[first:end] - 1
+        low, high, centre = band.low, band.high, band.centre
+        if excess.any():
+            found = Occupancy(*(self.centre + value / self.step for value in occupied(excess)))
+            if band.is_narrow or found.width > LEAST_OF_BAND * band.width:
+                low, high, centre = found
+            elif abs(found.centre - centre) < band.width / 5:
+                centre = found.centre
+        reach = max(high - low, FEWEST_CYCLES / (self.end - self.start)) / 2
+        return Occupancy(centre - min(reach, 0.5), centre + min(reach, 0.5), centre)
+
+    def resampled(self, band: Occupancy) -> tuple[np.ndarray, float]:
+        """The samples while it is on, centred on `band` at OVERSAMPLING times its width; and their step."""
+        duration = len(self.bins) * self.step
+        size = fft.next_fast_len(round(OVERSAMPLING * band.width * duration * 0.995))
+        slope = ((CUTOFF - np.abs(fft.fftfreq(size).astype(np.float32))) / TRANSITION + 0.5).clip(0, 1)
+        bins = _retuned(self.bins, round((band.centre - self.centre) * duration), slope * slope * (3 - 2 * slope))
+        step = duration / size
+        return fft.ifft(bins, overwrite_x=True)[
+            int((self.start - self.origin) / step) : int((self.end - self.origin) / step) + 1
+        ], step

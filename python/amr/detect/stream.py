@@ -1,0 +1,164 @@
+"""The detector over one unbroken stream: the pyramid of tiles, and what is done at each step. Times are in samples."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from ..models.runner import Runner, one_thread
+from .bands import Band, find_bands, noise_floor
+from .features import FEATURES, features
+from .framer import Framer
+from .history import History
+from .network import read_network
+from .settings import Settings, TaggedFrame
+from .spectrogram import COLUMNS, WINDOW, ZOOM, Geometry
+from .tile import SOON_FRAMES, STEP_FRAMES, Tile
+from .track import Track
+from .tracker import Look, Tracker
+
+STEP_S, STEP_RANGE = 0.1, (8, 256)  # between steps, and the least and the most STFT frames in one
+SETTLING_S, SETTLING_FRAMES = 0.1, 128  # of a new signal, whichever is shorter, before its band is trusted
+FEWEST_ZOOMED_FRAMES = 6  # that a signal must fill on the next level, for that to see it better
+FINEST_COLUMN_HZ = 2.5  # a level with narrower columns is the last
+SHORT_STREAM_FRAMES = 96  # a whole stream of fewer STFT frames is analysed with shorter ones
+OFFSET_FRAMES = 2048
+
+
+@cache
+def scene_network() -> Runner:
+    """On the CPU, since tiles come one at a time."""
+    return Runner(read_network(), [(FEATURES, COLUMNS)], "cpu")
+
+
+class Stream:
+    """It began `origin` seconds in, and its signals take their numbers from `numbers`."""
+
+    def __init__(self, history: History, settings: Settings, origin: float, numbers: Iterator[int]) -> None:
+        history.stft.reset()
+        self._history, self._rate, self._network = history, settings.sample_rate, scene_network()
+        self.framer, self._tracker = Framer(history, settings, origin, numbers), Tracker(self._rate, history.length)
+        self._step = int(min(max(STEP_S * self._rate / history.hop, STEP_RANGE[0]), STEP_RANGE[1]))
+        # The first look has only the first step to go by, so that one is longer where frames are slow.
+        self._next_step, self._least_size = 1 + max(self._step, 16), history.bins
+        self._tiles: dict[Geometry, Tile] = {}
+
+    def push(self, samples: np.ndarray) -> list[TaggedFrame]:
+        stft, frames = self._history.stft, []
+        while len(samples):
+            samples = samples[stft.push(samples, self._next_step) :]
+            if stft.end_frame == self._next_step:
+                self._next_step += self._step
+                frames += self._advance(has_ended=False)
+        return frames
+
+    def finish(self) -> list[TaggedFrame]:
+        stft = self._history.stft
+        if not self._tiles and stft.end_frame < SHORT_STREAM_FRAMES:
+            self._least_size = 0
+        return self._advance(has_ended=True)
+
+    def _tile(self, level: int, index: int) -> Tile:
+        place = Geometry.of(level, index, self._least_size)
+        if place not in self._tiles:
+            self._tiles[place] = Tile(self._history, place, self._rate)
+        return self._tiles[place]
+
+    def _advance(self, has_ended: bool) -> list[TaggedFrame]:
+        stft, tracker = self._history.stft, self._tracker
+        stft.update_offset(min(max(1, stft.end_frame - OFFSET_FRAMES, stft.first_frame), stft.end_frame))
+        if has_ended:
+            stft.finish()
+        level = self._tile(0, 0).place.level
+        with one_thread():
+            while any(place.level >= level for place in self._tiles):
+                for tile in [tile for place, tile in self._tiles.items() if place.level == level]:
+                    self._visit(tile, has_ended)
+                level += 1
+        for track in list(tracker.open) if has_ended else []:
+            tracker.close(track)
+        closing, tracker.closing, frames = tracker.closing, [], []
+        for track in sorted(closing + tracker.open, key=lambda track: (track.start, track.band.low)):
+            frames += self.framer.serve(track, self._tiles[track.place].now, track in closing)
+        in_use = {track.place for track in tracker.open}
+        self._tiles = {place: tile for place, tile in self._tiles.items() if place in in_use or not tile.is_spent}
+        return frames
+
+    def _visit(self, tile: Tile, has_ended: bool) -> None:
+        spectrogram, is_due = tile.spectrogram, has_ended or self._history.end >= tile.next_look
+        if not is_due and spectrogram.waiting < (STEP_FRAMES if tile.place.level else 1):
+            return
+        if len(frames := spectrogram.advance()):
+            tracks = self._tracker.near(tile)
+            is_due |= self._tracker.follow(tile, [track for track in tracks if track.place == tile.place], frames)
+            is_due |= tile.has_changed(frames, (track.band for track in tracks if track.end > tile.now - track.hang))
+        if is_due and (len(frames) or (has_ended and spectrogram.length)):
+            self._look(tile, has_ended)
+
+    def _look(self, tile: Tile, has_ended: bool) -> None:
+        if not (seen := features(tile.spectrogram, self._history)):
+            return tile.schedule(None, has_news=False)
+        outputs = self._network(seen[0][None])[0][0]
+        look = Look(tile, find_bands(outputs, tile.place), noise_floor(outputs, seen[1]))
+        known, due, zooms = len(self._tracker.open), [], []
+        for band in filter(tile.owns, self._tracker.match(look)):
+            tracks = self._tracker.candidates(look, band)
+            if band.is_narrow and (zoom_time := self._zoom_time(tile)):
+                if any(track.end - track.start >= zoom_time for track in tracks):
+                    zooms.append((band, tracks[0].start, tracks[-1]))
+                    continue
+                if (
+                    tracks
+                    and not has_ended
+                    and tile.now - tracks[-1].end < tracks[-1].hang
+                    and tile.now < self._last_chance(tile, tracks[-1])
+                ):
+                    due.append(tracks.pop().start + zoom_time)
+            for track in tracks:
+                has_closed = has_ended or track is not tracks[-1] or tile.now - track.end > track.hang
+                if not has_closed and (ripe := self._ripe_at(tile, track)) > tile.now:
+                    due.append(ripe)
+                    continue
+                self._tracker.open.append(track)
+                if has_closed:
+                    self._tracker.close(track)
+        tile.schedule(min(due, default=None), has_news=len(self._tracker.open) > known)
+        return self._zoom(look, zooms)
+
+    def _zoom_time(self, tile: Tile) -> float | None:
+        """How long a narrow signal must last to be left to the next level; None on the last level."""
+        finer = Geometry.of(tile.place.level + 1, 0, self._least_size)
+        is_last = finer.size * FEWEST_ZOOMED_FRAMES > self._history.length or (
+            tile.place.level and tile.place.column_width * self._rate < FINEST_COLUMN_HZ
+        )
+        return None if is_last else (FEWEST_ZOOMED_FRAMES + 1) * finer.hop
+
+    def _last_chance(self, tile: Tile, track: Track) -> float:
+        """The last time at which a later look would still see the start of `track`."""
+        hop = tile.place.hop
+        return track.start + (WINDOW - WINDOW // 8) * hop - max(2 * SOON_FRAMES * hop, self._step * self._history.hop)
+
+    def _ripe_at(self, tile: Tile, track: Track) -> float:
+        """When a signal that is still on the air has been seen for long enough to be reported."""
+        if self.framer.has_stopped(track, tile.now):
+            return tile.now
+        settled = track.start + max(
+            self.framer.frame_time(track), min(SETTLING_S * self._rate, SETTLING_FRAMES * tile.place.hop)
+        )
+        return min(settled, self._last_chance(tile, track), self.framer.deadline(track.start))
+
+    def _zoom(self, look: Look, zooms: list[tuple[Band, float, Track]]) -> None:
+        """Hands the narrow bands on to the next level, and takes back those that have turned out to be parts."""
+        tile, level = look.tile, look.tile.place.level + 1
+        whole = [band for band in look.bands if not band.is_narrow and tile.owns(band)]
+        for finer in (finer for place, finer in self._tiles.items() if place.level == level):
+            before = finer.wanted.copy()
+            for band in whole:
+                finer.wanted[finer.columns(band)] = -np.inf
+            for band in (band for band in look.bands if band.is_narrow):
+                finer.wanted[finer.columns(band)] = before[finer.columns(band)]
+        for band, start, latest in zooms:
+            end = tile.next_look + self._step * self._history.hop if tile.now - latest.end < latest.hang else latest.end
+            low, high = (round(2 * ZOOM**level * edge) for edge in (band.low, band.high))
+            for index in range(low, high + 1):
+                self._tile(level, index).want(band, start, end)

@@ -1,0 +1,82 @@
+"""A tile of the pyramid while it is in use, and when the scene network should look at it. Times are in samples."""
+
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from .. import amr_python
+from .bands import Band
+from .history import History
+from .spectrogram import COLUMNS, Geometry, Spectrogram
+
+STEP_FRAMES = 24  # that a zoomed tile waits for before it follows its signals
+SOON_FRAMES = 32  # until the next look, while something is undecided
+LONGEST_REST_S, LONGEST_REST_FRAMES = 4.0, 256  # between looks, whichever is longer
+CHANGE_EVIDENCE = 18.0  # nats, for the CFAR test to call for a look
+REFERENCE_STEPS = 5
+
+
+class Tile:
+    def __init__(self, history: History, place: Geometry, sample_rate: float) -> None:
+        self.place, self.spectrogram = place, Spectrogram(history, place)
+        self.wanted = np.full(
+            COLUMNS, -np.inf if place.level else np.inf
+        )  # until when the level above saw something narrow
+        self.next_look = 0.0
+        self.is_undecided = False
+        self._means: deque[tuple[np.ndarray, int]] = deque(maxlen=REFERENCE_STEPS)
+        self._rest, self._longest_rest = 0.0, max(LONGEST_REST_S * sample_rate, LONGEST_REST_FRAMES * place.hop)
+        self._looked = -np.inf
+
+    @property
+    def now(self) -> float:
+        return self.place.time(self.spectrogram.end)
+
+    @property
+    def is_spent(self) -> bool:
+        return not self.is_undecided and self.wanted.max() + 2 * self.place.hop < self._looked
+
+    def columns(self, band: Band, margin: float = 0.0) -> slice:
+        """Those that `band` touches, with a `margin` as a share of its width."""
+        low, high = (
+            self.place.column(edge) for edge in (band.low - margin * band.width, band.high + margin * band.width)
+        )
+        return slice(max(0, int(low)), max(0, int(high) + 1))
+
+    def owns(self, band: Band) -> bool:
+        """Tiles overlap, and each answers for its middle half."""
+        reach = 0.27 * self.place.span + band.is_narrow * band.width / 2
+        return not self.place.level or abs(band.centre - self.place.centre) < reach
+
+    def wanted_until(self, band: Band) -> float:
+        return float(self.wanted[self.columns(band, -0.25)].max(initial=-np.inf))
+
+    def want(self, band: Band, start: float, end: float) -> None:
+        """The level above has seen something narrow in `band`, from `start` until `end` or later."""
+        columns = self.columns(band)
+        if self.wanted[columns].max(initial=-np.inf) < start:
+            self.next_look = self._rest = 0
+        self.wanted[columns] = np.maximum(self.wanted[columns], end)
+
+    def has_changed(self, frames: np.ndarray, known: Iterable[Band]) -> bool:
+        """A CFAR test of the newest frames against the median of the steps before, outside the `known` signals."""
+        earlier = list(self._means)
+        self._means.append((frames.sum(axis=0) / len(frames), len(frames)))
+        if not earlier:
+            return True
+        reference = np.sort([mean for mean, _ in earlier], axis=0)[(len(earlier) - 1) // 2] * np.float32(1.05)
+        reference = np.maximum(reference, reference.max() * 1e-10 + 1e-35)
+        reference[self.wanted < self.now - len(frames) * self.place.hop] = np.inf
+        for band in known:
+            columns = self.columns(band, 0.2)
+            reference[max(0, columns.start - 1) : columns.stop + bool(columns.stop)] = np.inf
+        reference_frames = sum(count for _, count in earlier) / 2
+        return amr_python.strongest_rise(frames, reference, self.place.pool / 2, reference_frames) > CHANGE_EVIDENCE
+
+    def schedule(self, due: float | None, has_news: bool) -> None:
+        """After a look. An undecided signal is `due` another; while there is no news, looks come ever more seldom."""
+        soon = SOON_FRAMES * self.place.hop
+        self._rest = min(4 * soon if has_news else max(3 * self._rest, 4 * soon), self._longest_rest)
+        self._looked, self.is_undecided = self.now, due is not None
+        self.next_look = self.now + self._rest if due is None else min(max(due, self.now), self.now + 2 * soon)

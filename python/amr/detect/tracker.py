@@ -1,0 +1,155 @@
+"""Matching the bands that the scene network finds with the signals that are known. Times are in samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .activity import Run, Watch
+from .bands import Band
+from .tile import Tile
+from .track import Track
+
+SIGNAL_EVIDENCE = 24.0  # nats, in its band's power, for a signal to be believed
+MOST_MISSES = 3  # looks in a row at which a signal's band was not found
+LARGEST_GROWTH = 4  # of a signal's band; a far wider one is another signal on top of it
+
+
+def is_same(one: Band, other: Band) -> bool:
+    wider, narrower = (one, other) if one.width > other.width else (other, one)
+    return one.similarity(other) > 0.4 or (wider.holds(narrower) and wider.width < LARGEST_GROWTH * narrower.width)
+
+
+def _room(band: Band, others: Sequence[Band]) -> Band:
+    """As far as halfway to its neighbours."""
+    beside = [other for other in others if other.overlap(band) < 0.3 * min(other.width, band.width)]
+    low = max(((other.high + band.low) / 2 for other in beside if other.centre < band.centre), default=-1.0)
+    high = min(((other.low + band.high) / 2 for other in beside if other.centre > band.centre), default=1.0)
+    return Band(low, high)
+
+
+@dataclass
+class Look:
+    """What the network found in one tile."""
+
+    tile: Tile
+    bands: list[Band]
+    floor: np.ndarray
+    claimed: dict[Band, Track] = field(default_factory=dict)
+
+    def others(self, band: Band) -> list[Band]:
+        return [other for other in self.bands if other is not band]
+
+    def watch(self, band: Band) -> Watch:
+        others = [other for other in self.bands if not is_same(band, other)]
+        return Watch.of(band, others, self.floor, self.tile.spectrogram)
+
+
+class Tracker:
+    def __init__(self, sample_rate: float, memory: float) -> None:
+        """It remembers for `memory` samples what has ended, so that a later look does not report that again."""
+        self._sample_rate, self._memory = sample_rate, memory
+        self.open: list[Track] = []
+        self.closing: list[Track] = []  # ended, but not yet framed for the last time
+        self._ended: dict[Band, float] = {}
+
+    def near(self, tile: Tile) -> list[Track]:
+        centre, reach = tile.place.centre, tile.place.span / 2
+        return [track for track in self.open if track.band.low < centre + reach and track.band.high > centre - reach]
+
+    def close(self, track: Track) -> None:
+        self.open.remove(track)
+        self.closing.append(track)
+        self._ended = {
+            band: end
+            for band, end in self._ended.items()
+            if end > track.end - self._memory and not (end <= track.end and band.similarity(track.band) > 0.7)
+        }
+        self._ended[track.band] = max(track.end, self._ended.get(track.band, 0))
+
+    def follow(self, tile: Tile, tracks: Sequence[Track], frames: np.ndarray) -> bool:
+        """Extends the tile's own `tracks` by its newest `frames`. Returns whether a new signal follows one of them."""
+        is_followed = False
+        for track in tracks:
+            steady = track.watch.stays_on(tile.spectrogram, frames, track.snr)
+            later = track.extend([steady] if steady else track.watch.runs(tile.spectrogram, track.snr))
+            is_followed |= bool(later)
+            if later or tile.now - track.end > track.hang:
+                self.close(track)
+        return is_followed
+
+    def match(self, look: Look) -> list[Band]:
+        """Brings the known signals up to date, and returns the bands that are none of them."""
+        tracks, unmatched = self.near(look.tile), []
+        pairs = [
+            (band.similarity(track.band), band, track)
+            for band in look.bands
+            for track in tracks
+            if band.low < track.band.high and band.high > track.band.low and self._may_be(look, band, track)
+        ]
+        for _, band, track in sorted(pairs, key=lambda pair: -pair[0]):
+            if band not in look.claimed and track in tracks:
+                tracks.remove(track)
+                self._confirm(look, band, track)
+        for track in tracks:
+            if track.place == look.tile.place:
+                self._miss(look, track)
+        level = look.tile.place.level
+        hosts = [track.band for track in self.open if track.place.level >= level and not track.band.is_narrow]
+        for band in (band for band in look.bands if band not in look.claimed):
+            # A pause leaves only a part of a signal, such as its carrier. A guest is seen together with its host.
+            is_guest = any(other.holds(band) and not is_same(other, band) for other in look.bands)
+            if not any(
+                host.holds(band) and (is_same(host, band) or not is_guest) for host in hosts if host.overlap(band)
+            ):
+                unmatched.append(band)
+        return unmatched
+
+    @staticmethod
+    def _may_be(look: Look, band: Band, track: Track) -> bool:
+        if band.is_narrow and track.place.level > look.tile.place.level:
+            return False  # it may hold others too, so it goes on to the next level
+        inside = [other for other in look.bands if track.band.holds(other) and other.width > track.band.width / 8]
+        return is_same(band, track.band) and (len(inside) < 2 or band.similarity(track.band) > 0.6)
+
+    def _confirm(self, look: Look, band: Band, track: Track) -> None:
+        look.claimed[band], tile = track, look.tile
+        is_better = not band.is_narrow and (track.band.is_narrow or track.misses or band.width > 1.5 * track.band.width)
+        if tile.place != track.place and not (is_better and tile.owns(band)):
+            return
+        for piece in [other for other in self.open if other is not track and other.place == tile.place]:
+            if band.holds(piece.band) and not any(is_same(piece.band, other) for other in look.others(band)):
+                piece.misses = MOST_MISSES
+        # It widens at once, and narrows slowly, since speech and data do not always fill their band.
+        low, high = track.band.low, track.band.high
+        low, high = min(band.low, low + (band.low - low) / 3), max(band.high, high + (band.high - high) / 3)
+        track.band = Band(low, high, (band.score + track.band.score) / 2, band.is_narrow and track.band.is_narrow)
+        track.place, track.room, track.misses = tile.place, _room(band, look.others(band)), 0
+        track.watch = look.watch(track.band)
+
+    def _miss(self, look: Look, track: Track) -> None:
+        inside = [band for band in look.bands if track.band.holds(band)]
+        track.watch, track.misses = look.watch(track.band), track.misses + (len(inside) != 1)
+        if track.misses > MOST_MISSES:
+            self.close(track)
+
+    def candidates(self, look: Look, band: Band) -> list[Track]:
+        """The signals in an unmatched band that have not been reported, earliest first."""
+        is_guest = any(other.holds(band) for other in look.bands)
+        ended = [
+            end
+            for other, end in self._ended.items()
+            if other.overlap(band) and (is_same(other, band) or (other.holds(band) and not is_guest))
+        ]
+        watch, place, since = look.watch(band), look.tile.place, max(ended, default=-np.inf)
+        runs: list[Run] = [
+            run._replace(start=max(run.start, since))
+            for run in watch.runs(look.tile.spectrogram)
+            if run.end > since + 2 * place.hop
+        ]
+        found, room = [], _room(band, look.others(band))
+        while runs:
+            found.append(Track(band, place, watch, room, self._sample_rate, runs[0].start, runs[0].start))
+            runs = found[-1].extend(runs)
+        wanted = look.tile.wanted_until(band)
+        return [track for track in found if track.evidence > SIGNAL_EVIDENCE and track.start < wanted]

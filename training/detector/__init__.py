@@ -1,0 +1,1 @@
+"""Training the scene network on generated scenes."""

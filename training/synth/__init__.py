@@ -1,0 +1,1 @@
+"""The generator: modulations, impairments, and whole scenes with their truth."""
