@@ -64,5 +64,5 @@ def test_every_reference_recording_opens():
         for row in csv.DictReader(manifest):
             rate = float(row["sample_rate"] or 1e6)
             recording = open_recording(CAPTURES / row["file"], rate if row["format"] in FORMATS else None)
-            assert recording.stored_rate == rate and recording.span.format.is_complex == (row["format"] != "wav_real")
+            assert recording.stored_rate == rate and recording.span.format.is_complex == (row["format"] not in ("wav_real", "audio"))
             assert sum(map(len, recording.chunks())) == pytest.approx(recording.duration * recording.sample_rate, abs=1)

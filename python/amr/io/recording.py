@@ -9,6 +9,7 @@ import numpy as np
 from ..dsp.detector import Chunk, Retune
 from ..errors import AmrError
 from ..limits import checked_center_freq, checked_sample_rate
+from . import audio
 from .archive import archive_of
 from .names import read_name
 from .sample_formats import FORMATS, contradicts
@@ -76,6 +77,8 @@ def _without_metadata(path: Path, format_name: str | None) -> Span:
         start = stored.start()
         if is_wav(start) or path.suffix.lower() == ".wav":
             return read_wav(stored)
+        if start.startswith(audio.MAGIC) or path.suffix.lower() in audio.SUFFIXES:
+            return audio.read_audio(stored)
         if path.suffix.lower() == DATA:
             raise AmrError(f"{path} has no {META} file that describes it; {ASK_FOR_FORMAT} and --rate")
         if (format_name := read_name(path).format_name) is None:
@@ -130,7 +133,7 @@ def open_recording(
 
 
 def says_its_format(path: Path) -> bool:
-    return bool(read_name(path).format_name or path.suffix.lower() in (".wav", META, DATA) or archive_of(path))
+    return bool(read_name(path).format_name or path.suffix.lower() in (".wav", META, DATA, *audio.SUFFIXES) or archive_of(path))
 
 
 def only_unstated(

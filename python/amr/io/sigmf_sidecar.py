@@ -23,6 +23,8 @@ def new_sidecar(recording: Recording, earlier: Metadata | None = None) -> Metada
     span, data = recording.span, recording.span.file.path
     if span.format.dtype == PACKED_24:
         raise AmrError(f"cannot annotate {data}: SigMF has no 24-bit type; save it with 16 or 32 bits")
+    if span.file.is_decoded:
+        raise AmrError(f"cannot annotate {data}: SigMF describes only plain samples; save it as WAV or raw IQ")
     if data.suffix.lower() == DATA:
         names = [data.with_suffix(META)]
     else:  # other programs would take NAME.sigmf-meta to describe NAME.sigmf-data

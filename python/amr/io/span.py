@@ -1,7 +1,7 @@
 """Where a file keeps its samples, and reading them from there."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field
 from io import BufferedIOBase
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import AmrError, refusing
+from ..errors import AmrError, cause, refusing
 from .sample_formats import SampleFormat
 
 CHUNK_SAMPLES = 1 << 16  # few enough to stay in the processor's cache until the detector has them
@@ -22,6 +22,7 @@ class Stored(NamedTuple):
     path: Path
     size: int
     open: Callable[[], AbstractContextManager[Any]]
+    is_decoded: bool = False  # so that other programs would not find these bytes at `path`
 
     def start(self, offset: int = 0) -> bytes:
         with self.open() as file:
@@ -33,6 +34,51 @@ def on_disk(path: Path) -> Stored:
     if not path.is_file():
         raise AmrError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
     return Stored(path, path.stat().st_size, lambda: path.open("rb"))
+
+
+class _Decoder(BufferedIOBase):
+    """Blocks of bytes as a file. Seeking backwards starts them again."""
+
+    def __init__(self, blocks: Callable[[], Generator[bytes, None, None]], size: int) -> None:
+        self._start, self._size, self._position = blocks, size, 0
+        self._blocks, self._block, self._first = blocks(), b"", 0  # where that block begins
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def read(self, size: int | None = -1) -> bytes:
+        end = self._size if size is None or size < 0 else min(self._position + size, self._size)
+        if self._position < min(self._first, end):
+            self._blocks.close()
+            self._blocks, self._block, self._first = self._start(), b"", 0
+        parts = []
+        while self._position < end:
+            if part := self._block[self._position - self._first : end - self._first]:
+                parts.append(part)
+                self._position += len(part)
+            else:
+                self._first, self._block = self._first + len(self._block), next(self._blocks)
+        return b"".join(parts)
+
+    def close(self) -> None:
+        self._blocks.close()
+
+
+def decoded(path: Path, blocks: Callable[[], Generator[bytes, None, None]]) -> tuple[Stored, str | None]:
+    """What a decoder makes of a file, as far as it gets, and why it got no further.
+
+    This runs the decoder once through, because compressed files state their length loosely or not at all.
+    """
+    size, damage = 0, None
+    try:
+        for block in blocks():
+            size += len(block)
+    except Exception as error:  # each decoder has its own
+        damage = cause(error)
+        if not size:
+            raise AmrError(f"cannot decode {path} ({damage})") from error
+    return Stored(path, size, lambda: closing(_Decoder(blocks, size)), is_decoded=True), damage
 
 
 class Tuning(NamedTuple):
