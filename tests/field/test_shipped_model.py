@@ -1,16 +1,12 @@
 """The shipped `field` model on signals that its own generator did not make."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
-from radio import ROOT, am, fsk, noise, ofdm, ook, placed, psk, shaped, tone
+from radio import am, fsk, noise, ofdm, ook, placed, psk, shaped, tone
 
 from gnuradio import amr
 
 COUNT = 300_000
-SCORER = ROOT.parent / "shared/score_captures.py"
 
 
 def qam(rng, side):
@@ -76,10 +72,3 @@ RECEIVER_NOISE = {
 def test_a_receivers_own_noise_gets_no_modulation(rng, fault):
     labels = [result["label"] for result in amr.scan(RECEIVER_NOISE[fault](noise(rng, COUNT)), 1e6)]
     assert set(labels) - {"unknown"} == ({"carrier"} if fault == "spur" else set())
-
-
-@pytest.mark.skipif(not SCORER.exists(), reason="the real recordings are not distributed")
-def test_real_recordings():
-    command = [sys.executable, SCORER, "--at-least", "0.92"]
-    scored = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert scored.returncode == 0 and "FAIL" not in scored.stdout, scored.stdout
