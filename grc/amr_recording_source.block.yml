@@ -20,8 +20,8 @@ parameters:
 - id: sample_format
   label: Sample type
   dtype: enum
-  options: [None, "'cf32'", "'cf64'", "'cs16'", "'cs8'", "'cu8'", "'cu16'"]
-  option_labels: [From the file, cf32, cf64, cs16, cs8, cu8, cu16]
+  options: [None, "'cf32'", "'cf64'", "'cs32'", "'cs16'", "'cs8'", "'cu8'", "'cu16'"]
+  option_labels: [From the file, cf32, cf64, cs32, cs16, cs8, cu8, cu16]
   hide: part
 - id: repeat
   label: Repeat
@@ -31,6 +31,21 @@ parameters:
   label: At its own speed
   dtype: bool
   default: 'True'
+- id: channel
+  label: Channel
+  dtype: raw
+  default: None
+  hide: ${ 'part' if channel is None else 'none' }
+- id: swap_iq
+  label: Swap I and Q
+  dtype: bool
+  default: 'False'
+  hide: ${ 'none' if swap_iq else 'part' }
+- id: ppm
+  label: Oscillator error (ppm)
+  dtype: real
+  default: '0'
+  hide: ${ 'none' if ppm else 'part' }
 
 outputs:
 - domain: stream
@@ -48,9 +63,12 @@ templates:
         center_freq=${center_freq},
         sample_format=${sample_format},
         repeat=${repeat},
-        realtime=${realtime})
+        realtime=${realtime},
+        channel=${channel},
+        swap_iq=${swap_iq},
+        ppm=${ppm})
 
 documentation: |-
-  Plays raw IQ, WAV or SigMF. Leave the rate and the frequency at None to take them from the file's metadata or name. It tags its samples with both, so the AMR blocks after it need neither.
+  Plays raw IQ, WAV, SigMF, audio and other SDR programs' recordings. Leave the rate and the frequency at None to take them from the file's metadata or name. It tags its samples with both, so the AMR blocks after it need neither.
 
 file_format: 1

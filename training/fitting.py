@@ -4,6 +4,8 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import torch
 from rich.console import Console
@@ -12,6 +14,8 @@ from torch import Tensor, nn
 
 from .checkpoint import Checkpoint
 from .optimising import moments, restore_moments, warm_cosine
+
+CPU_FEATURES = Path("/proc/cpuinfo")
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,16 @@ class Schedule:
         return self.learning_rate * warm_cosine(done, self.warm_up, first=0.01)
 
 
+@cache
+def _cpu_has_bfloat16() -> bool:
+    """oneDNN's own test also passes any processor with AVX-512, where it emulates the type and is slower for it."""
+    features = set(CPU_FEATURES.read_text().split()) if CPU_FEATURES.exists() else set()
+    return torch.backends.mkldnn.is_available() and not features.isdisjoint({"avx512_bf16", "amx_bf16", "bf16"})
+
+
 def reduced_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
-    """bfloat16 where the hardware has it."""
-    able = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    """bfloat16 where the hardware has instructions for it."""
+    able = torch.cuda.is_bf16_supported(including_emulation=False) if device.type == "cuda" else _cpu_has_bfloat16()
     return torch.autocast(device.type, torch.bfloat16, enabled=wanted and able)
 
 

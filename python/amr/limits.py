@@ -7,6 +7,7 @@ from typing import Any
 from .errors import AmrError
 
 LONGEST_FRAME = 1 << 20  # samples
+MOST_PPM = 1000.0  # the cheapest crystals are within 200
 
 
 def checked_count(name: str, value: Any, least: int, most: int) -> int:
@@ -25,3 +26,10 @@ def checked_center_freq(center_freq: float) -> float:
     if not math.isfinite(center_freq):
         raise AmrError(f"center_freq is {center_freq}, but must be a number of Hz")
     return float(center_freq)
+
+
+def clock_factor(ppm: float) -> float:
+    """The true frequency of an oscillator that runs `ppm` parts per million fast, over its nominal one."""
+    if not abs(ppm) <= MOST_PPM:
+        raise AmrError(f"ppm is {ppm:g}, but must be within ±{MOST_PPM:g}")
+    return 1 + ppm * 1e-6

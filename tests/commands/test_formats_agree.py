@@ -64,5 +64,8 @@ def test_every_reference_recording_opens():
         for row in csv.DictReader(manifest):
             rate = float(row["sample_rate"] or 1e6)
             recording = open_recording(CAPTURES / row["file"], rate if row["format"] in FORMATS else None)
-            assert recording.stored_rate == rate and recording.span.format.is_complex == (row["format"] not in ("wav_real", "audio"))
+            assert recording.stored_rate == rate and recording.span.format.is_complex == (
+                row["format"] not in ("wav_real", "audio")
+            )
+            assert recording.span.notes == () or row["file"] == "lte_20mhz.cs8", row["file"]
             assert sum(map(len, recording.chunks())) == pytest.approx(recording.duration * recording.sample_rate, abs=1)

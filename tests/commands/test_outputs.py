@@ -59,7 +59,8 @@ def test_a_bad_file_does_not_stop_a_batch(command, recording, tmp_path):
     (tmp_path / "notes.txt").write_text("not a recording")
     status, results, errors = command("scan", tmp_path, "--rate", "1M", "--annotate", "--plot", tmp_path)
     assert status == 1 and [result["file"] for result in results] == [str(recording)] * 3
-    assert len(errors) == 2 and "a.wav is not a WAV" in errors[0] and "1 of 2" in errors[1]
+    assert len(errors) == 3 and "passed over" in errors[0] and errors[0].endswith("notes.txt")
+    assert "a.wav is not a WAV" in errors[1] and "1 of 2" in errors[2]
     assert len(json.loads(recording.with_suffix(".sigmf-meta").read_text())["annotations"]) == 3
     assert len(np.unique(imread(tmp_path / "band.png")[..., 1])) > 100
 
@@ -104,11 +105,11 @@ def test_labels_do_not_steer_the_terminal(band):
 
 def test_a_full_disk_leaves_whole_lines(tmp_path):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    with logged(tmp_path / "a.jsonl", line_format("json")) as write, pytest.raises(amr.AmrError, match="cannot write"):
+    with logged(tmp_path / "a.jsonl", line_format("json")) as output, pytest.raises(amr.AmrError, match="cannot write"):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
         try:
             for number in range(100):
-                write({"signal_id": number})
+                output.write({"signal_id": number})
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (tmp_path / "a.jsonl").read_text() == "".join(f'{{"signal_id": {number}}}\n' for number in range(5))

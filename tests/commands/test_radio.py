@@ -9,11 +9,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from gnuradio import amr, gr
-from gnuradio.amr.blocks.radio_source import radio_source
+from gnuradio.amr.blocks.radio_source import Radio
 from gnuradio.amr.cli import live, session
 
 PREFIX = Path(gr.prefix())
@@ -64,8 +65,29 @@ def test_an_interrupted_run_ends_every_signal_in_every_output(driver, radio, tmp
 
 
 def test_gain_and_antenna_reach_the_radio(radio):
-    source = radio_source(radio, 1e6, [433e6], 25, "B")
-    assert (source.get_gain(0), source.get_antenna(0), source.get_frequency(0)) == (25, "B", 433e6)
+    source = Radio(radio)
+    source.set_antenna("B")
+    assert (source.set_gain(None), source.block.get_gain(0)) == (20, 20)  # the middle of its range
+    assert (source.set_gain(25), source.block.get_gain(0), source.block.get_antenna(0)) == (None, 25, "B")
+
+
+def test_more_gain_is_less_of_an_sdrplays_gain_reduction(radio):
+    source = Radio(f"{radio},stage=IFGR")
+    source.set_gain(30)
+    assert source.block.get_gain(0, "IFGR") == 10
+
+
+@pytest.mark.parametrize(("given", "taken"), [(None, 2e6), (2.6667e6, 32e6 / 12)])
+def test_a_radio_with_a_divided_clock_takes_its_nearest_rate(radio, given, taken):
+    source = Radio(f"{radio},clock=32e6")
+    source.set_sample_rate(given)
+    assert source.sample_rate == taken
+
+
+def test_a_second_channel_with_i_and_q_swapped(command, radio):
+    options = ["--rate", "1M", "--freq", "433M", "--duration", 0.4, "--channel", 1, "--swap-iq"]
+    status, results, _ = command("live", f"{radio},channels=2", *options)
+    assert status == 0 and named(finals(results)) == {(label, 866e6 - frequency) for label, frequency in SENT}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +96,9 @@ def test_gain_and_antenna_reach_the_radio(radio):
         ("--freq 5G", "frequency 5 GHz is outside its range, 1 MHz to 2 GHz"),
         ("--sweep 1.99G:2.01G", "outside its range"),
         ("--freq 433M --gain 60", "gain 60 dB is outside"),
-        ("--freq 433M --rate 9M", "rate"),
+        ("--freq 433M --rate 9M", "give --rate 3 MS/s"),
+        ("--freq 433M --channel 1", "no channel 1; it has 1"),
+        ("--freq 433M --ppm nan", "ppm is nan"),
         ("--freq 433M --antenna C", "ntenna"),
     ],
 )
@@ -92,7 +116,7 @@ def test_an_overflow_parts_a_signal(command, radio):
 
 
 def test_a_sweep_hears_each_signal_only_where_it_is_though_the_radio_lags(command, radio):
-    options = ["--rate", "1M", "--sweep", "432.625M:434.125M", "--dwell", 0.4, "--duration", 1.2]
+    options = ["--rate", "1M", "--sweep", "432.625M:434.125M", "--dwell", 0.4, "--gain", 20, "--duration", 1.2]
     status, results, errors = command("live", f"{radio},at=433e6,lag=100000", *options)
     assert (status, errors) == (0, [])
     assert {frequency for _, frequency in named(finals(results))} == {frequency for _, frequency in SENT}
@@ -120,6 +144,23 @@ def test_a_slow_classifier_sheds_a_radios_frames_and_says_how_many(command, radi
 
 def test_a_radio_that_disappears_ends_the_run_with_one_line(command, radio, monkeypatch):
     monkeypatch.setattr(session, "SILENCE_SECONDS", 1)
-    status, results, (line,) = command("live", f"{radio},unplug=400000", "--rate", "1M", "--freq", "433M")
+    status, results, (line,) = command("live", f"{radio},unplug=400000", "--rate", "1M", "--freq", "433M", "--gain", 9)
     assert status == 1 and "radio has sent no samples" in line
     assert named(finals(results)) == SENT
+
+
+def test_a_run_that_was_suspended_carries_on(command, radio, monkeypatch):
+    """Ctrl-Z stops the radio's thread too, so the first step after `fg` finds the clock ahead and no new samples."""
+
+    def suspended(self, step=session.Session.step):
+        if not jumps:
+            step(self)
+            jumps.append(60)
+        return step(self)
+
+    jumps, now = [], time.monotonic
+    monkeypatch.setattr(session, "time", SimpleNamespace(monotonic=lambda: now() + sum(jumps), sleep=time.sleep))
+    monkeypatch.setattr(session.Session, "step", suspended)
+    # At this rate, the driver's first buffer takes several steps to fill.
+    status, _, errors = command("live", radio, "--rate", "100k", "--freq", "433M", "--gain", 9, "--duration", 0.3)
+    assert (status, errors) == (0, [])

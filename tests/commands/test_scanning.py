@@ -28,7 +28,8 @@ def test_scan_prints_one_json_object_for_each_signal_and_nothing_else(recording)
 
 def test_scan_prints_a_table_within_the_limits_given(recording, capsys):
     assert main(["scan", str(recording), "--rate", "1e6", "--min-bandwidth", "60e3"]) == 0
-    header, row = capsys.readouterr().out.splitlines()
+    settings, header, row = capsys.readouterr().out.splitlines()
+    assert settings == "1 MS/s (from --rate), centre 0 Hz (not stated)"
     assert "frequency" in header and "QPSK" in row and "62.5" in row
 
 

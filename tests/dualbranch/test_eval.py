@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 
 from gnuradio.amr.models.catalogue import find_model
 from gnuradio.amr.training.dataset import Dataset, write_dataset
@@ -81,3 +82,15 @@ def test_the_shipped_model_transfers_to_genuine_frames(gr_amr, genuine):
     assert (
         json.loads(gr_amr("eval", genuine / "rml2016_04c_8class.npz", "--min-snr", 4, "--json")[1])["accuracy"] > 0.85
     )
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_users_torchscript_file_takes_its_labels_from_the_options(gr_amr, toy, toy_file, tmp_path):
+    length = toy.frames.shape[2]
+    network = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(2 * length, 2))
+    torch.nn.init.zeros_(network[1].weight)
+    network[1].bias.data = torch.tensor([0.0, 9.0])
+    torch.jit.script(network).save(tmp_path / "mine.pt")
+    options = ["--model", tmp_path / "mine.pt", "--labels", ",".join(toy.labels[:2]), "--frame-length", length]
+    recalls = json.loads(gr_amr("eval", toy_file, *options, "--json")[1])["by_label"]
+    assert (recalls[toy.labels[0]], recalls[toy.labels[1]]) == (0, 1)

@@ -2,18 +2,21 @@
 
 import json
 import pickle
+import re
 import shutil
 import wave
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from gnuradio.amr import AmrError
 from gnuradio.amr.dsp.detector import Detector
 from gnuradio.amr.io.annotations import user_labels
+from gnuradio.amr.io.compression import COMPRESSIONS
+from gnuradio.amr.io.containers import by_content
 from gnuradio.amr.io.finding import find_recordings
 from gnuradio.amr.io.recording import open_recording
 from gnuradio.amr.io.sample_formats import FORMATS
@@ -120,6 +123,7 @@ def test_sigmf_fields_of_any_value(tmp_path, changes):
 
 @given(st.sampled_from(list(FORMATS)), st.binary(min_size=16, max_size=200))
 def test_any_bytes_are_read_as_far_as_they_are_whole_samples(tmp_path, name, data):
+    assume(not by_content(data) and not any(re.match(each.magic, data) for each in COMPRESSIONS))
     (path := tmp_path / "raw").write_bytes(data)
     recording, (count, rest) = open_recording(path, 1e6, None, name), divmod(len(data), FORMATS[name].bytes)
     assert sum(map(len, recording.chunks())) == count and bool(recording.span.damage) == bool(rest)

@@ -94,7 +94,8 @@ def test_a_dataset_that_fills_the_disk_leaves_the_old_one(tmp_path):
 
 
 def test_sigterm_leaves_no_part_of_a_dataset(tmp_path):
-    with subprocess.Popen([*GENERATE, tmp_path / "data.h5", "--per-cell", "1"], stderr=subprocess.PIPE) as process:
+    arguments = [*GENERATE, tmp_path / "data.h5", "--per-cell", "200"]  # far too many to finish before the signal
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE) as process:
         while process.poll() is None and not any(tmp_path.iterdir()):
             time.sleep(0.01)
         process.terminate()

@@ -3,7 +3,6 @@
 import math
 import time
 from collections import deque
-from typing import Any
 
 import numpy as np
 import pmt
@@ -13,6 +12,7 @@ from gnuradio import gr
 from ..errors import AmrError
 from ..io.text import Report
 from .failure import fail
+from .radio_source import Radio
 
 USABLE_SHARE = 0.75  # of the sample rate; radios' filters roll off beyond it
 IN_FLIGHT_SAMPLES = 1 << 17  # one USB transfer of an RTL-SDR or a HackRF, which may have begun before a retune
@@ -35,14 +35,16 @@ class Sweep(gr.basic_block):
     before it, and on GNU Radio 3.10.5 not even that.
     """
 
-    def __init__(self, radio: Any, low: float, high: float, centers: list[float], dwell: float, settle: float) -> None:
+    def __init__(
+        self, radio: Radio, low: float, high: float, centers: list[float], dwell: float, settle: float
+    ) -> None:
         super().__init__("sweep", [np.complex64], [np.complex64])
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self.set_min_output_buffer(0, 1 << 18)
-        self._radio, self._centers, self._settle, self._rate = radio, centers, settle, radio.get_sample_rate(0)
+        self._radio, self._centers, self._settle, self._rate = radio, centers, settle, radio.sample_rate
         self._dwell, self._reach = max(round(dwell * self._rate), 1), (high - low) / len(centers) / 2
         self._step, self._left, self._is_tagged = 0, self._dwell if len(centers) > 1 else math.inf, False
-        self._center = radio.get_frequency(0)
+        self._center = radio.center_freq
         self._good_from, self._good_after = 0, 0.0  # a sample number, and a time on the monotonic clock
         self._visits: deque[tuple[float, float]] = deque(maxlen=VISITS_KEPT)  # when each began, and where
         self.error: Exception | None = None
@@ -75,8 +77,8 @@ class Sweep(gr.basic_block):
         if not self._left:
             try:
                 self._retune()
-            except (RuntimeError, ValueError) as error:
-                return fail(self, AmrError(f"cannot retune the radio: {' '.join(str(error).split())}"), quietly=True)
+            except AmrError as error:
+                return fail(self, error, quietly=True)
         return count
 
     def _tag(self, offset: int, seconds: float) -> None:
@@ -89,7 +91,7 @@ class Sweep(gr.basic_block):
 
     def _retune(self) -> None:
         self._step = (self._step + 1) % len(self._centers)
-        self._radio.set_frequency(0, self._centers[self._step])
-        self._center, self._left, self._is_tagged = self._radio.get_frequency(0), self._dwell, False
-        self._good_from = self._radio.nitems_written(0) + IN_FLIGHT_SAMPLES + round(self._settle * self._rate)
+        self._radio.tune(self._centers[self._step])
+        self._center, self._left, self._is_tagged = self._radio.center_freq, self._dwell, False
+        self._good_from = self._radio.block.nitems_written(0) + IN_FLIGHT_SAMPLES + round(self._settle * self._rate)
         self._good_after = time.monotonic() + self._settle

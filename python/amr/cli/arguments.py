@@ -19,6 +19,17 @@ def count(text: str) -> int:
     return int(text)
 
 
+def index(text: str) -> int:
+    """A whole number from 0 up."""
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError(f"{text} is not 0 or more")
+    return int(text)
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
 def seed(text: str) -> int:
     if not 0 <= int(text) <= LARGEST_SEED:
         raise argparse.ArgumentTypeError(f"{text} is not from 0 to {LARGEST_SEED}")
@@ -27,7 +38,7 @@ def seed(text: str) -> int:
 
 def hertz(text: str) -> float:
     """A number, with k, M or G after it as rtl_sdr allows."""
-    if found := re.fullmatch(r"(.*\d)\s*([kKMG])(?:Hz)?", text):
+    if found := re.fullmatch(r"(.*\d)\s*([kKMG])(?:Hz|S/s)?", text):
         return float(found[1]) * 1000 ** ("KMG".index(found[2].upper()) + 1)
     return float(text.removesuffix("Hz"))
 
@@ -40,6 +51,11 @@ def seconds(text: str) -> float:
 
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto", help="default: auto")
+
+
+def add_own_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--labels", type=names, metavar="A,B,...", help="the classes of your own TorchScript model")
+    parser.add_argument("--frame-length", type=count, metavar="N", help="the samples that such a model takes")
 
 
 def add_force(parser: argparse.ArgumentParser) -> None:

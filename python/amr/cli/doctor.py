@@ -18,7 +18,8 @@ PIP = f"{shlex.quote(sys.executable)} -m pip install"
 if sys.prefix == sys.base_prefix and Path(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED").exists():
     PIP += " --user --break-system-packages"  # Debian's pip refuses otherwise; this writes only to ~/.local
 TORCH = "torch>=2.4,<2.15"
-REQUIRED = {name: name for name in ("h5py", "rich", "safetensors", "scipy", "threadpoolctl")} | {"zmq": "pyzmq"}
+REQUIRED = {name: name for name in ("h5py", "rich", "safetensors", "scipy", "soundfile", "threadpoolctl")}
+REQUIRED |= {"backports.zstd": "backports.zstd", "zmq": "pyzmq"}
 OPTIONAL = {  # what needs them, and the package of each module
     "the waterfall": {"PyQt5.QtWidgets": "PyQt5", "pyqtgraph": "pyqtgraph"},
     "plots": {"matplotlib": "matplotlib", "sklearn": "scikit-learn"},

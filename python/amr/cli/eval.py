@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import AmrError
 from ..io.text import printable
-from .arguments import add_device, add_force, check_output
+from .arguments import add_device, add_force, add_own_model, check_output
 from .extras import require
 from .warning import warn
 
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="an RML2016 pickle or its archive, an .npz, or a generated .h5")
     add("--model", metavar="NAME_OR_PATH", help="default: the shipped model for that kind of dataset")
+    add_own_model(parser)
     add("--split", choices=["all", "validation", "test"], default="all", help="as training splits DATA; default: all")
     add("--min-snr", type=float, metavar="DB", help="leave out weaker frames")
     add("--json", action="store_true", help="print one JSON object")
@@ -68,7 +69,8 @@ def run(options: argparse.Namespace) -> None:
     dataset = read_dataset(options.data)
     shipped = "rml2016" if dataset.frames.shape[2] == 128 else "hybrid14" if "DSSS" in dataset.labels else "field"
     model = find_model(options.model or shipped)
-    classifier, report = load_model(model, options.device), read_report(model)
+    classifier = load_model(model, options.device, options.labels, options.frame_length)
+    report = read_report(model)
     if options.split != "all":
         dataset = dataset.take(getattr(split_dataset(dataset), options.split))
     elif report and report["run"]["dataset_sha256"] == dataset_digest(dataset):

@@ -61,8 +61,9 @@ def run(options: argparse.Namespace) -> None:
             display.widget.show()
             writers, displays = [*writers, display.history.add_result], [display]
         interruption = stack.enter_context(Interruption())
-        write = stack.enter_context(reporting(options, writers, live=True))
-        session = stack.enter_context(Session(source, scanning, displays, write, options.duration))
+        outputs = stack.enter_context(reporting(options, writers, live=True))
+        outputs.begin(source.settings)
+        session = stack.enter_context(Session(source, scanning, displays, outputs, options.duration))
 
         def is_watched() -> bool:
             """The window stays after a recording's end, until it is closed."""

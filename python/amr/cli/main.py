@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from ..errors import AmrError, cause
-from .interruption import drop_stdout
+from .interruption import drop_stdout, ending_on_signals
 from .warning import warn
 
 # A command is its summary, or its summary and its own commands; `train field` lives in train_field.py.
@@ -77,14 +77,13 @@ def main(arguments: list[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # GNU Radio's default, stdout, would corrupt JSON
     parser = _Parser(prog="gr_amr", description="Find radio signals and name their modulation.")
-    # Unwinding removes half-written files and ends worker processes.
-    on_termination = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        _add_commands(parser, COMMANDS, words)
-        options = parser.parse_args(words or ["--help"])
-        options.command_line = ["gr_amr", *words]
-        options.run(options)
-        sys.stdout.flush()
+        with ending_on_signals():
+            _add_commands(parser, COMMANDS, words)
+            options = parser.parse_args(words or ["--help"])
+            options.command_line = ["gr_amr", *words]
+            options.run(options)
+            sys.stdout.flush()
     except BrokenPipeError:
         drop_stdout()
         return 128 + signal.SIGPIPE
@@ -94,6 +93,4 @@ def main(arguments: list[str] | None = None) -> int:
         return _fail(cause(error))
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    finally:
-        signal.signal(signal.SIGTERM, on_termination)
     return 0

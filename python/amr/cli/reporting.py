@@ -2,16 +2,17 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from ..atomic import replacing
 from ..errors import AmrError
-from ..io.outputs import Write, format_of, line_format, logged, news_only, printed
+from ..io.outputs import Output, Write, format_of, line_format, logged, news_only, printed
 from ..io.recording import Recording
 from ..io.text import Report
 from .arguments import add_force, check_output
+from .interruption import drop_stdout
 from .warning import warn
 
 
@@ -33,7 +34,9 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     add_force(parser)
 
 
-def warn_of_damage(path: object, recording: Recording) -> None:
+def warn_of_reading(path: object, recording: Recording) -> None:
+    for note in recording.span.notes:
+        warn(f"{path}: {note}")
     if recording.span.damage:
         warn(f"{path} is read as far as it is whole: {recording.span.damage}")
 
@@ -55,30 +58,50 @@ def open_publisher(options: argparse.Namespace, stack: ExitStack) -> list[Write]
     return [stack.enter_context(closing(Publisher(options.zmq))).send]
 
 
+class Outputs:
+    """Gives everything to each output. One that fails is dropped, so that the others can still be completed."""
+
+    def __init__(self) -> None:
+        self.open: list[tuple[Output, ExitStack]] = []  # each with what completes it
+        self.failures: list[Exception] = []
+
+    def begin(self, settings: str) -> None:
+        self._to_each(lambda output: output.begin(settings))
+
+    def write(self, result: Report) -> None:
+        self._to_each(lambda output: output.write(result))
+
+    def _to_each(self, action: Callable[[Output], None]) -> None:
+        for output, stack in self.open.copy():
+            try:
+                action(output)
+            except (AmrError, OSError) as error:
+                self.open.remove((output, stack))
+                self.failures.append(error)
+                with suppress(AmrError, OSError), stack:
+                    raise  # through it, so that part of a file does not replace a whole one
+
+
 @contextmanager
-def reporting(options: argparse.Namespace, others: list[Write], live: bool, with_file: bool = False) -> Iterator[Write]:
-    """Yield a function that gives a result to every output. Files grow if `live`, and otherwise appear at the end."""
-    with ExitStack() as stack:
-        writers = list(others)
+def reporting(
+    options: argparse.Namespace, others: list[Write], live: bool, with_file: bool = False
+) -> Iterator[Outputs]:
+    """Files grow if `live`, and otherwise appear at the end. The caller raises any of the `failures`."""
+    outputs = Outputs()
+    outputs.open += [(Output(write), ExitStack()) for write in others]
+    with ExitStack() as every:
         for path in options.output:
+            stack = every.enter_context(ExitStack())
             target = path if live else stack.enter_context(replacing(path))
-            writers.append(news_only(stack.enter_context(logged(target, line_format(format_of(path), with_file)))))
+            output = stack.enter_context(logged(target, line_format(format_of(path), with_file)))
+            outputs.open.append((news_only(output), stack))
+        stack = every.enter_context(ExitStack())
         if live and options.style == "table" and sys.stdout.isatty():
             from ..io.live_table import live_table
 
-            writers.append(stack.enter_context(live_table()))
+            output = stack.enter_context(live_table())
         else:
-            writers.append(news_only(stack.enter_context(printed(line_format(options.style, with_file)))))
-
-        def write(result: Report) -> None:
-            failure = None
-            for writer in writers.copy():
-                try:
-                    writer(result)
-                except (AmrError, OSError) as error:  # the other outputs must still be completed
-                    writers.remove(writer)
-                    failure = error
-            if failure:
-                raise failure
-
-        yield write
+            output = news_only(stack.enter_context(printed(line_format(options.style, with_file))))
+        stack.push(lambda kind, *_: drop_stdout() if kind is BrokenPipeError else None)  # or the last flush fails too
+        outputs.open.append((output, stack))
+        yield outputs

@@ -10,26 +10,28 @@ from typing import TYPE_CHECKING
 from ..dsp.detector import DEFAULTS, Chunk, Detector, Retune
 from ..errors import AmrError, cause
 from ..io.annotations import annotate
-from ..io.archive import archive_of
-from ..io.finding import find_recordings
-from ..io.recording import ASK_FOR_FORMAT, Recording, only_unstated, open_recording
+from ..io.finding import Found, is_untyped, search
+from ..io.recording import Recording, open_recording
+from ..io.sample_formats import ASK_FOR_FORMAT
 from ..io.text import printable
+from ..limits import clock_factor
 from ..results import Result
 from .arguments import check_output
 from .extras import require
 from .interruption import Interruption
-from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn_of_damage
-from .scanning import add_scanning_arguments, detector_settings
+from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn_of_reading
+from .scanning import add_scanning_arguments, detector_settings, receiver_settings
 from .warning import warn
 
 if TYPE_CHECKING:
     from ..inference.classifier import Classifier
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+MOST_NAMED = 10  # of the files that were passed over, in one line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="raw IQ, WAV, SigMF, or a folder of them")
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="a recording, or a folder of them")
     add_scanning_arguments(parser)
     add_output_arguments(parser)
     parser.add_argument("--annotate", action="store_true", help="write SigMF annotations beside each recording")
@@ -62,14 +64,24 @@ def _plot_paths(options: argparse.Namespace, paths: list[Path]) -> dict[Path, Pa
     return plots
 
 
-def _open(path: Path, options: argparse.Namespace) -> Recording:
+def _find(options: argparse.Namespace) -> Found:
+    found = search(options.files, untyped=options.format is not None)
+    if passed_over := sorted(found.passed_over, key=lambda path: not is_untyped(path)):
+        rest = f" and {len(passed_over) - MOST_NAMED} more" if len(passed_over) > MOST_NAMED else ""
+        advice = f"; for raw samples, {ASK_FOR_FORMAT}" if is_untyped(passed_over[0]) else ""
+        warn(f"passed over, as of no known format: {', '.join(map(str, passed_over[:MOST_NAMED]))}{rest}{advice}")
+    if not found.recordings:
+        raise AmrError(f"found no recordings in {', '.join(map(str, options.files))}")
+    return found
+
+
+def _open(path: Path, options: argparse.Namespace, is_named: bool) -> Recording:
     given = options.rate, options.freq, options.format
-    is_named = path in options.files or archive_of(path) in options.files
-    recording = open_recording(path, *(given if is_named else only_unstated(path, *given)))
+    recording = open_recording(path, *given, overriding=is_named, **receiver_settings(options))
     own = {"rate": recording.stored_rate, "freq": recording.span.tunings[0].center_freq}
     if unused := [f"--{name}" for name, value in own.items() if getattr(options, name) not in (None, value)]:
         warn(f"{path} keeps its own {' and '.join(unused)}; to override that, name the file and not its folder")
-    warn_of_damage(path, recording)
+    warn_of_reading(path, recording)
     return recording
 
 
@@ -116,11 +128,8 @@ def _load_model(options: argparse.Namespace) -> "Classifier":
 def run(options: argparse.Namespace) -> None:
     if Path("-") in options.files:
         raise AmrError("scan reads files; for standard input, use `gr_amr live -`")
-    paths = find_recordings(options.files, untyped=options.format is not None)
-    if not paths:
-        raise AmrError(
-            f"found no recordings in {options.files[0]}; for .raw, .iq, .bin and .dat files, {ASK_FOR_FORMAT}"
-        )
+    clock_factor(options.ppm)  # a bad one is no file's fault
+    paths, named, _ = _find(options)
     is_batch = len(paths) > 1 or len(options.files) > 1 or options.files[0].is_dir()
     check_outputs(options)
     plots, scanned = _plot_paths(options, paths), 0
@@ -138,22 +147,25 @@ def run(options: argparse.Namespace) -> None:
             if is_batch:
                 warn(error if path.stem in str(error) else f"{path}: {cause(error)}")
 
-    only = None if is_batch else _open(paths[0], options)  # a mistake need not wait for torch
+    only = None if is_batch else _open(paths[0], options, True)  # a mistake need not wait for torch
     if is_batch:  # a bad setting is no file's fault
         Detector(**detector_settings(options, options.rate or DEFAULTS.sample_rate, 0.0))
     with ExitStack() as stack:
         publishers, classifier = open_publisher(options, stack), _load_model(options)
         interruption = stack.enter_context(Interruption())
-        write = stack.enter_context(reporting(options, publishers, live=False, with_file=is_batch))
+        outputs = stack.enter_context(reporting(options, publishers, live=False, with_file=is_batch))
         for number, path in enumerate(paths, 1):
             results = None
             with carrying_on(path):
-                recording = only or _open(path, options)
+                recording = only or _open(path, options, path in named)
                 title = f"{number}/{len(paths)} {path.name}" if is_batch else path.name
                 results = _scan(recording, classifier, options, title, interruption)
                 scanned += 1
+                outputs.begin(f"{path}: {recording.settings}" if is_batch else recording.settings)
             for result in results or []:
-                write({**result, "file": str(path)} if is_batch else result)
+                outputs.write({**result, "file": str(path)} if is_batch else result)
+            if not (outputs.open or plots or options.annotate):
+                raise outputs.failures[0]
             if interruption.number:  # what is known of part of a file must not replace annotations of all of it
                 break
             if results is not None and path in plots:
@@ -168,5 +180,8 @@ def run(options: argparse.Namespace) -> None:
             raise failure()  # from here, so that no empty output replaces a file
     if interruption.number:
         raise SystemExit(128 + interruption.number)
+    # A reader such as `head` that has seen enough is no fault, once the other outputs are complete.
+    if lost := [error for error in outputs.failures if not isinstance(error, BrokenPipeError)]:
+        raise lost[0]
     if failures:
         raise failure()

@@ -4,11 +4,7 @@ import argparse
 from typing import Any
 
 from ..io.sample_formats import FORMATS
-from .arguments import add_device, count, hertz
-
-
-def names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
+from .arguments import add_device, add_own_model, hertz, index
 
 
 def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,13 +13,20 @@ def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", type=str.lower, choices=FORMATS, help="sample type of a raw file; default: from its suffix"
     )
+    parser.add_argument("--channel", type=index, metavar="N", help="of a radio or a file with several; default: 0")
+    parser.add_argument("--swap-iq", action="store_true", help="mirror the spectrum; for audio, a lower sideband")
+    parser.add_argument("--ppm", type=float, default=0.0, help="how fast the radio's oscillator runs, as for rtl_sdr")
     parser.add_argument("--model", default="field", metavar="NAME_OR_PATH", help="default: field")
-    parser.add_argument("--labels", type=names, metavar="A,B,...", help="the classes of your own TorchScript model")
-    parser.add_argument("--frame-length", type=count, metavar="N", help="the samples that such a model takes")
+    add_own_model(parser)
     parser.add_argument("--threshold", type=float, metavar="DB", help="the weakest in-band SNR to report; default: -3")
     parser.add_argument("--min-bandwidth", type=hertz, metavar="HZ", help="leave out narrower signals")
     parser.add_argument("--max-bandwidth", type=hertz, metavar="HZ", help="leave out wider signals")
     add_device(parser)
+
+
+def receiver_settings(options: argparse.Namespace) -> dict[str, Any]:
+    """Keywords for `open_recording`."""
+    return {"channel": options.channel, "swap_iq": options.swap_iq, "ppm": options.ppm}
 
 
 def detector_settings(options: argparse.Namespace, sample_rate: float, center_freq: float) -> dict[str, Any]:

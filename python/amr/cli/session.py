@@ -12,13 +12,14 @@ import pmt
 from gnuradio import blocks, gr
 
 from ..errors import AmrError, cause
-from ..io.outputs import Write
 from ..io.text import Report
+from .reporting import Outputs
 from .sources import Source
 
 BACKLOG = 1000  # results; beyond it the flowgraph waits for the outputs
 BUFFER_SAMPLES = 1 << 19  # a radio's samples wait here when the machine is briefly busy
 POLL_SECONDS = 0.02
+LONGEST_STEP = 0.25  # seconds; a longer one was held up by Ctrl-Z, by a slow output or by a sleeping machine
 SILENCE_SECONDS = 5.0  # without a sample, after which a radio is taken to be gone
 FINISH_SECONDS = 5.0  # for the flowgraph to end by itself before it is stopped
 FOREVER = 1 << 62  # samples
@@ -31,21 +32,22 @@ class Session:
     """
 
     def __init__(
-        self, source: Source, scanner: Any, displays: Sequence[Any], write: Write, seconds: float | None
+        self, source: Source, scanner: Any, displays: Sequence[Any], outputs: Outputs, seconds: float | None
     ) -> None:
-        self._source, self._write = source, write
+        self._source, self._outputs = source, outputs
         self._fallible = [*source.blocks, scanner, *displays]
         self._results: queue.Queue[Report] = queue.Queue(BACKLOG)
         self._open: dict[int, Report] = {}
         self._error: Exception | None = None
         self._deadline: float | None = None
         self._is_over = False
+        self._waited = 0.0  # seconds spent waiting for the flowgraph, on which its time limits run
 
         length = FOREVER if seconds is None else min(round(seconds * source.sample_rate), FOREVER)
         self._gate = blocks.head(gr.sizeof_gr_complex, length)
         self._gate.set_min_output_buffer(0, BUFFER_SAMPLES)
         self._graph = gr.top_block()
-        self._graph.connect(*source.blocks, self._gate, scanner)
+        source.connect(self._graph, self._gate, scanner)
         for display in displays:
             self._graph.connect(self._gate, display)
         for block in (source.blocks[0], scanner.detector):
@@ -56,7 +58,7 @@ class Session:
     def __enter__(self) -> "Session":
         self._graph.start()
         self._waiter.start()
-        self._heard, self._heard_at = 0, time.monotonic()
+        self._heard, self._heard_at, self._stepped_at = 0, 0.0, time.monotonic()
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
@@ -69,7 +71,7 @@ class Session:
     def finish(self) -> None:
         """End the stream. Stopping the flowgraph would lose what the detector still holds."""
         if self._deadline is None:
-            self._deadline = time.monotonic() + FINISH_SECONDS
+            self._deadline = self._waited + FINISH_SECONDS
             self._gate.set_length(0)
             # The gate only acts when samples come. This ends a source that has none.
             done = pmt.cons(pmt.intern("done"), pmt.from_long(1))
@@ -80,7 +82,9 @@ class Session:
         if self._is_over:
             time.sleep(POLL_SECONDS)
             return False
-        is_late = self._deadline is not None and time.monotonic() > self._deadline
+        now = time.monotonic()
+        self._waited, self._stepped_at = self._waited + min(now - self._stepped_at, LONGEST_STEP), now
+        is_late = self._deadline is not None and self._waited > self._deadline
         has_ended = is_late or not self._waiter.is_alive()
         with suppress(queue.Empty):
             self._deliver(self._results.get(timeout=POLL_SECONDS))
@@ -95,6 +99,8 @@ class Session:
                 self._deliver({**result, "final": True})
         elif self._source.is_radio:
             self._check_radio()
+        if self._outputs.failures:
+            self._fail(self._outputs.failures[0])
         return not has_ended
 
     @property
@@ -112,15 +118,10 @@ class Session:
             return
         if not result["final"]:
             self._open[result["signal_id"]] = result
-        began = time.monotonic()
-        try:
-            self._write(result)
-        except (AmrError, OSError) as error:
-            self._fail(error)
-        self._heard_at += time.monotonic() - began  # a radio that waits for a slow output is not gone
+        self._outputs.write(result)
 
     def _check_radio(self) -> None:
-        heard, now = self._source.blocks[0].nitems_written(0), time.monotonic()
+        heard, now = self._source.blocks[0].nitems_written(0), self._waited
         if heard != self._heard:
             self._heard, self._heard_at = heard, now
         elif now - self._heard_at > SILENCE_SECONDS and self._deadline is None:

@@ -10,8 +10,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.torch_version import TorchVersion
 
 from ..atomic import replacing
+from ..errors import AmrError
 from ..models.model_file import ModelInfo
 from ..results import NOISE, UNKNOWN
 from .pooling import SUREST_FRAME
@@ -20,6 +22,7 @@ from .students import Consensus
 
 EXAMPLE_FRAMES = 3
 OPSET = 18
+ONNX_TORCH = "2.7"  # the exporter of an older one does not take these arguments
 
 
 def reported_labels(info: ModelInfo) -> list[str]:
@@ -97,6 +100,8 @@ def _write_torchscript(path: Path, graph: _Graph, example: Tensor) -> None:
 
 
 def _write_onnx(path: Path, graph: _Graph, example: Tensor) -> None:
+    if TorchVersion(torch.__version__) < ONNX_TORCH:
+        raise AmrError(f"ONNX export needs torch {ONNX_TORCH}, not {torch.__version__}; upgrade it, or export to .pt")
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it remarks on optional packages
     program = torch.onnx.export(
         _WithoutComplex(graph).eval(),

@@ -23,6 +23,7 @@ from .authorship import (
     seal,
     users_label,
 )
+from .compression import plain_name
 from .recording import Recording, open_recording
 from .sigmf_meta import FINGERPRINT, Metadata, find_metadata, number, understanding
 from .sigmf_sidecar import new_sidecar
@@ -43,21 +44,23 @@ class Annotation(NamedTuple):
 
 
 class _Scale:
-    """Between the frequencies of the metadata and those of results, which options may have moved or stretched."""
+    """Between the frequencies of the metadata and those of results, which options may move, stretch or mirror."""
 
     def __init__(self, stated: Span, recording: Recording) -> None:
         self._firsts = [tuning.first for tuning in recording.span.tunings]
         pairs = zip(stated.tunings, recording.span.tunings, strict=False)
         self._centers = [(theirs.center_freq or 0.0, ours.center_freq or 0.0) for theirs, ours in pairs]
         self._stretch = recording.stored_rate / (stated.sample_rate or recording.stored_rate)
+        self._stretch *= -1 if recording.swap_iq else 1
+        self._clock = recording.clock
 
     def to_result(self, frequency: float, sample: int) -> float:
         theirs, ours = self._centers[bisect_right(self._firsts, sample) - 1]
-        return (frequency - theirs) * self._stretch + ours
+        return ((frequency - theirs) * self._stretch + ours) * self._clock
 
     def to_metadata(self, frequency: float, sample: int) -> float:
         theirs, ours = self._centers[bisect_right(self._firsts, sample) - 1]
-        return (frequency - ours) / self._stretch + theirs
+        return (frequency / self._clock - ours) / self._stretch + theirs
 
 
 def _refuse_stale(metadata: Metadata) -> None:
@@ -95,14 +98,16 @@ def user_labels(
 
 
 def _annotation(result: Mapping[str, Any], recording: Recording, scale: _Scale, first_index: int) -> Fields:
-    first = min(max(round(result["start"] * recording.stored_rate), 0), recording.span.samples - 1)
-    count = min(max(round(result["duration"] * recording.stored_rate), 1), recording.span.samples - first)
+    first = min(max(round(result["start"] * recording.true_rate), 0), recording.span.samples - 1)
+    count = min(max(round(result["duration"] * recording.true_rate), 1), recording.span.samples - first)
     label, middle = result["label"][:LABEL_CHARACTERS], first + count // 2
+    edges = [result["frequency"] + side * result["bandwidth"] / 2 for side in (-1, 1)]
+    low, high = sorted(round(scale.to_metadata(edge, middle), 1) for edge in edges)
     fields = {
         START: first + first_index,
         COUNT: count,
-        LOW: round(scale.to_metadata(result["frequency"] - result["bandwidth"] / 2, middle), 1),
-        HIGH: round(scale.to_metadata(result["frequency"] + result["bandwidth"] / 2, middle), 1),
+        LOW: low,
+        HIGH: high,
         LABEL: label,
         COMMENT: f'gr-amr said "{label}", {result["confidence"]:.0%} sure, at {result["snr_db"]:.0f} dB SNR',
         "core:generator": f'gr-amr said "{label}"',
@@ -124,6 +129,10 @@ def _same_box(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 
 def _target(path: Path, recording: Recording) -> tuple[Metadata, list[Fields]]:
     """The metadata to write to, and the annotations in it that must stay."""
+    sample_format = recording.span.format
+    is_usual_channel = recording.channel is None or (recording.channel == 0 and sample_format.is_complex)
+    if sample_format.channels > 1 and not is_usual_channel:
+        raise AmrError(f"cannot annotate {path} with --channel: a SigMF annotation does not say which channel it is in")
     metadata = find_metadata(path)
     if metadata is None:
         return new_sidecar(recording), []
@@ -133,7 +142,8 @@ def _target(path: Path, recording: Recording) -> tuple[Metadata, list[Fields]]:
         kept = [fields for fields in metadata.document.get("annotations") or [] if not is_untouched(fields)]
     if kept:
         _refuse_stale(metadata)
-    elif FINGERPRINT in metadata.document["global"]:  # ours, so it follows the options of the latest scan
+    elif FINGERPRINT in metadata.document["global"] and not recording.span.file.decoded_as:
+        # It is ours, so it follows the options of the latest scan.
         return new_sidecar(recording, metadata), []
     if metadata.span().format.bytes != recording.span.format.bytes:
         raise AmrError(f"{metadata.path} gives another sample type than --format; correct it there")
@@ -151,7 +161,7 @@ def annotate(path: Path, recording: Recording, results: Iterable[Result]) -> Pat
         header = document["global"]
         header.setdefault("core:version", "1.2.0")
         if "core:dataset" in header:  # the pair may have been renamed
-            header["core:dataset"] = metadata.data_path.name
+            header["core:dataset"] = plain_name(metadata.data_path).name
         header.setdefault("core:sample_rate", recording.stored_rate)
         if all(extension["name"] != EXTENSION["name"] for extension in header.setdefault("core:extensions", [])):
             header["core:extensions"].append(EXTENSION)

@@ -1,4 +1,4 @@
-"""SigMF archives, read in place. Nothing is unpacked and no link is followed, so no member can reach outside."""
+"""Archives, read in place. Nothing is unpacked and no link is followed, so no member can reach outside."""
 
 import lzma
 import struct
@@ -13,15 +13,20 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import AmrError, refusing
-from .span import Stored
+from .stored import Stored
 
 SUFFIXES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
+BUNDLE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")  # of archives that are not SigMF's own
 MOST_MEMBERS = 10_000
 BROKEN_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, struct.error, EOFError)
 
 
 def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES) and path.is_file()
+
+
+def is_bundle(path: Path) -> bool:
+    return path.name.lower().endswith(BUNDLE_SUFFIXES) and not is_archive(path)
 
 
 def archive_of(path: Path) -> Path | None:
@@ -34,7 +39,7 @@ def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         is_zip = file.read(4) == b"PK\3\4"
     with (
-        refusing(f"{path} is not a whole SigMF archive", *BROKEN_ARCHIVE, OSError),
+        refusing(f"{path} is not a whole {'SigMF ' * is_archive(path)}archive", *BROKEN_ARCHIVE, OSError),
         zipfile.ZipFile(path) if is_zip else tarfile.open(path) as archive,
     ):
         yield archive

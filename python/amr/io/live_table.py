@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from rich.live import Live
 from rich.text import Text
 
-from .outputs import Write
+from .outputs import Output
 from .text import HEADER, Report, table_row
 
 
 @contextmanager
-def live_table() -> Iterator[Write]:
+def live_table() -> Iterator[Output]:
     on_air: dict[int, Report] = {}
 
     def table() -> Text:
@@ -29,4 +29,4 @@ def live_table() -> Iterator[Write]:
                 del on_air[result["signal_id"]]
                 live.console.print(Text(table_row(result)), soft_wrap=True)
 
-        yield write
+        yield Output(write, lambda settings: live.console.print(Text(settings), soft_wrap=True))

@@ -1,4 +1,4 @@
-"""Where results go. Each output is a context manager that yields a function to call with every result."""
+"""Where results go. Each kind is a context manager that yields an `Output`."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -7,21 +7,38 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import AmrError
-from .text import COLUMNS, HEADER, Report, csv_line, json_line, table_row
+from .text import COLUMNS, HEADER, Report, csv_line, json_line, printable, table_row
 
 Write = Callable[[Report], None]
+
+
+class Output(NamedTuple):
+    write: Write
+    begin: Callable[[str], None] = lambda settings: None  # before each source's results, with its rate and frequency
 
 
 class LineFormat(NamedTuple):
     header: str | None
     line: Callable[[Report], str]
+    is_table: bool = False  # for people, so it shows each source's settings
+
+    def output(self, say: Callable[[str], None]) -> Output:
+        headers = [self.header] if self.header else []
+
+        def begin(settings: str) -> None:
+            for line in [printable(settings), *headers] if self.is_table else headers:
+                say(line)
+            if not self.is_table:
+                headers.clear()
+
+        return Output(lambda result: say(self.line(result)), begin)
 
 
 def line_format(name: str, with_file: bool = False) -> LineFormat:
     """`table`, `json` or `csv`. `with_file` says that results carry the name of their recording."""
     columns = COLUMNS + ["file"] * with_file
     return {
-        "table": LineFormat(HEADER + "  file" * with_file, table_row),
+        "table": LineFormat(HEADER + "  file" * with_file, table_row, is_table=True),
         "json": LineFormat(None, json_line),
         "csv": LineFormat(csv_line(columns), lambda result: csv_line(map(result.get, columns))),
     }[name]
@@ -37,20 +54,18 @@ def format_of(path: Path) -> str:
 
 
 @contextmanager
-def printed(lines: LineFormat) -> Iterator[Write]:
+def printed(lines: LineFormat) -> Iterator[Output]:
     """To standard output."""
 
     def say(line: str) -> None:
         encoding = sys.stdout.encoding or "utf-8"
         print(line.encode(encoding, "replace").decode(encoding), flush=True)
 
-    if lines.header:
-        say(lines.header)
-    yield lambda result: say(lines.line(result))
+    yield lines.output(say)
 
 
 @contextmanager
-def logged(path: Path, lines: LineFormat) -> Iterator[Write]:
+def logged(path: Path, lines: LineFormat) -> Iterator[Output]:
     """To a file that can be read as it grows, and that ends in a whole line even when the disk fills."""
     with path.open("wb", buffering=0) as file:
 
@@ -64,19 +79,17 @@ def logged(path: Path, lines: LineFormat) -> Iterator[Write]:
                     file.truncate(whole)
                 raise AmrError(f"cannot write to {path}: {error.strerror}") from error
 
-        if lines.header:
-            append(lines.header)
-        yield lambda result: append(lines.line(result))
+        yield lines.output(append)
 
 
-def news_only(write: Write) -> Write:
+def news_only(output: Output) -> Output:
     """Pass on a signal when it is first named, when its label changes, and when it ends."""
     labels: dict[int, str] = {}  # of the open signals
 
     def sift(result: Report) -> None:
         if labels.pop(result["signal_id"], None) != result["label"] or result["final"]:
-            write(result)
+            output.write(result)
         if not result["final"]:
             labels[result["signal_id"]] = result["label"]
 
-    return sift
+    return output._replace(write=sift)

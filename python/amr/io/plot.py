@@ -39,7 +39,7 @@ def plot(recording: Recording, results: Sequence[Report], path: Path, title: str
     rate = recording.sample_rate
     rows_each = int(recording.duration * rate) // (BINS * COLUMNS) + 1
     captures = [(center, _columns(chunks, rows_each)) for center, chunks in recording.captures()]
-    times = [*(tuning.first / recording.stored_rate for tuning in recording.span.tunings), recording.duration]
+    times = [*(tuning.first / recording.true_rate for tuning in recording.span.tunings), recording.duration]
     low, high = min(center for center, _ in captures) - rate / 2, max(center for center, _ in captures) + rate / 2
     scale, prefix = next((entry for entry in PREFIXES[1:] if max(-low, high) >= entry[0]), PREFIXES[-1])
     floor, peak = colour_range(np.concatenate([columns for _, columns in captures]))

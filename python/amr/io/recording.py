@@ -1,38 +1,46 @@
 """Opening a recording: its samples in chunks, its rate, and its frequency where that is known."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..dsp.detector import Chunk, Retune
 from ..errors import AmrError
-from ..limits import checked_center_freq, checked_sample_rate
-from . import audio
-from .archive import archive_of
+from ..limits import checked_center_freq, checked_sample_rate, clock_factor
+from .channels import settle_channels
+from .locating import locate
 from .names import read_name
-from .sample_formats import FORMATS, contradicts
-from .sigmf_meta import DATA, META, find_metadata
-from .span import Span, SpanReader, Tuning, on_disk
-from .wav import is_wav, read_wav
+from .span import Span, SpanReader, Tuning
+from .text import quantity, settings_line
 
-ASK_FOR_FORMAT = f"give --format ({', '.join(FORMATS)})"
+RATE, FREQ, FORMAT = "--rate", "--freq", "--format"
 
 
 @dataclass(frozen=True)
 class Recording:
     """Complex samples at `sample_rate`, of a band centred at first on `center_freq`. Full scale is 1.
 
-    A real signal becomes complex samples at half its rate. `span` describes the file as it is stored.
+    A real signal becomes complex samples at half its rate. `span` and `stored_rate` describe the file as it is stored,
+    before the corrections `clock` and `swap_iq`.
     """
 
     span: Span
     stored_rate: float
+    origins: dict[str, str] = field(default_factory=dict)  # for each option, what gave its value; perhaps itself
+    clock: float = 1.0  # the true frequency of the receiver's oscillator, over the nominal one
+    swap_iq: bool = False
+    channel: int | None = None  # if the user chose one
+
+    @property
+    def true_rate(self) -> float:
+        """Of the stored samples."""
+        return self.stored_rate * self.clock
 
     @property
     def sample_rate(self) -> float:
-        return self.stored_rate if self.span.format.is_complex else self.stored_rate / 2
+        return self.true_rate if self.span.format.is_complex else self.true_rate / 2
 
     @property
     def center_freq(self) -> float:
@@ -40,10 +48,17 @@ class Recording:
 
     @property
     def duration(self) -> float:
-        return self.span.samples / self.stored_rate
+        return self.span.samples / self.true_rate
+
+    @property
+    def settings(self) -> str:
+        """The rate and the frequency in words, with where each came from."""
+        frequency, is_audio = self.span.tunings[0].center_freq or 0.0, not self.span.format.is_complex
+        return settings_line(self.stored_rate, self.origins[RATE], frequency, self.origins.get(FREQ), is_audio)
 
     def center_of(self, tuning: Tuning) -> float:
-        return (tuning.center_freq or 0.0) + (0 if self.span.format.is_complex else self.stored_rate / 4)
+        middle = 0 if self.span.format.is_complex else self.stored_rate / 4
+        return ((tuning.center_freq or 0.0) + (-middle if self.swap_iq else middle)) * self.clock
 
     def captures(self) -> Iterator[tuple[float, Iterator[np.ndarray]]]:
         """The centre frequency and the chunks of each unbroken stretch. Use one up before taking the next."""
@@ -56,7 +71,8 @@ class Recording:
                     from .real_signal import analytic_chunks  # SciPy is slow to import
 
                     chunks = analytic_chunks(chunks)
-                yield self.center_of(tuning), chunks
+                # Swapping I and Q is conjugation, but for a constant phase.
+                yield self.center_of(tuning), map(np.conjugate, chunks) if self.swap_iq else chunks
 
     def stream(self) -> Iterator[Chunk]:
         """For the detector: the chunks, with a `Retune` wherever they do not follow each other."""
@@ -71,75 +87,80 @@ class Recording:
             yield from chunks
 
 
-def _without_metadata(path: Path, format_name: str | None) -> Span:
-    stored = on_disk(path)
-    if format_name is None:
-        start = stored.start()
-        if is_wav(start) or path.suffix.lower() == ".wav":
-            return read_wav(stored)
-        if start.startswith(audio.MAGIC) or path.suffix.lower() in audio.SUFFIXES:
-            return audio.read_audio(stored)
-        if path.suffix.lower() == DATA:
-            raise AmrError(f"{path} has no {META} file that describes it; {ASK_FOR_FORMAT} and --rate")
-        if (format_name := read_name(path).format_name) is None:
-            raise AmrError(f"cannot tell the sample type of {path} from its name; {ASK_FOR_FORMAT}")
-        if contradicts(FORMATS[format_name], start):
-            raise AmrError(f"{path} is named as {format_name}, but its bytes do not look like it; {ASK_FOR_FORMAT}")
-    return Span(stored, FORMATS[format_name], [(0, stored.size)])
+def _first_known(
+    option: str, given: float | None, overriding: bool, own: list[tuple[float | None, str]]
+) -> tuple[float | None, str | None]:
+    """A setting and its origin. A frequency of 0 in a file only says that its writer knew none."""
+    value, origin = next(((value, origin) for value, origin in own if value is not None), (None, None))
+    return (given, option) if given is not None and (overriding or not value) else (value, origin)
 
 
-def _locate(path: Path, format_name: str | None) -> Span:
-    metadata = find_metadata(path)
-    if metadata is None:
-        return _without_metadata(path, format_name)
-    if metadata.is_stale():
-        return _without_metadata(metadata.data_path, format_name)
-    span = metadata.span()
-    return replace(span, format=FORMATS[format_name]) if format_name else span
-
-
-def _stated(span: Span) -> tuple[float | None, float | None]:
-    """The rate and the first frequency. The name of audio gives the dial and not the band, so that is left out."""
-    named, frequency = read_name(span.file.path), span.tunings[0].center_freq
-    use_name = frequency is None and span.format.is_complex
-    return span.sample_rate or named.sample_rate, named.center_freq if use_name else frequency
-
-
-def open_recording(
-    path: Path, sample_rate: float | None = None, center_freq: float | None = None, format_name: str | None = None
-) -> Recording:
-    """The arguments override the file's metadata or header, and those override its name.
-
-    Where a recording is retuned, `center_freq` is that of its start, and the rest moves with it.
-    """
-    span = _locate(path, format_name)
-    (own_rate, own_freq), samples, stated = _stated(span), span.samples, span.tunings[0].center_freq
-    if not samples:
-        raise AmrError(f"{path} holds no samples")
-    if sample_rate is None and (sample_rate := own_rate) is None:
-        raise AmrError(f"{path} does not say its sample rate; give --rate in Hz")
-    center_freq = own_freq if center_freq is None else center_freq
-    checked_center_freq(center_freq or 0)
+def _retuned(span: Span, center_freq: float | None) -> Span:
+    """With its start at `center_freq`, and without the tunings that lie past its end."""
+    stated, samples = span.tunings[0].center_freq, span.samples
     shift = 0.0 if center_freq is None or stated is None else center_freq - stated
     tunings = [
         Tuning(first, center_freq if frequency in (None, stated) else frequency + shift)
         for first, frequency in span.tunings
         if first < samples
     ]
-    damage = span.damage
-    if len(tunings) < len(span.tunings) or sum(size for _, size in span.pieces) % span.format.bytes:
-        damage = damage or "it is cut short"
-    return Recording(replace(span, tunings=tunings, damage=damage), checked_sample_rate(sample_rate))
+    is_cut = len(tunings) < len(span.tunings) or sum(size for _, size in span.pieces) % span.format.bytes
+    damage = span.file.damage or span.damage or ("it is cut short" if is_cut else None)
+    return replace(span, tunings=tunings, damage=damage)
 
 
-def says_its_format(path: Path) -> bool:
-    return bool(read_name(path).format_name or path.suffix.lower() in (".wav", META, DATA, *audio.SUFFIXES) or archive_of(path))
+def open_recording(
+    path: Path,
+    sample_rate: float | None = None,
+    center_freq: float | None = None,
+    format_name: str | None = None,
+    *,
+    channel: int | None = None,
+    swap_iq: bool = False,
+    ppm: float = 0.0,
+    overriding: bool = True,
+) -> Recording:
+    """The first three settings override the file's metadata or header, and those override its name.
+
+    Unless `overriding`, they only fill what the file leaves unsaid. Where a recording is retuned, `center_freq` is
+    that of its start, and the rest moves with it. `ppm` is how fast the receiver's oscillator ran.
+    """
+    span, uses_format = locate(path, format_name, overriding)
+    span = settle_channels(span, channel, uses_format)
+    if not span.samples:
+        raise AmrError(f"{path} holds no samples")
+    named, notes = read_name(span.file.name), list(span.notes)
+    own_rates = [(span.sample_rate, span.origin), (named.sample_rate, "its name")]
+    rate, rate_origin = _first_known(RATE, sample_rate, overriding, own_rates)
+    if rate is None:
+        raise AmrError(f"{path} does not say its sample rate; give --rate in Hz")
+    # The name of audio gives the dial and not the band.
+    in_name = named.center_at(rate) if span.format.is_complex else None
+    own_frequencies = [(span.tunings[0].center_freq, span.origin), (in_name, "its name")]
+    frequency, freq_origin = _first_known(FREQ, center_freq, overriding, own_frequencies)
+    checked_center_freq(frequency or 0)
+    if frequency is None and named.center_freq and span.format.is_complex:
+        notes.append(f"the {quantity(named.center_freq, 'Hz')} in its name may be a bandwidth; if not, give --freq")
+    if format_name and overriding and not uses_format:
+        notes.append("--format is not used, because its header gives the sample type")
+    origins = {RATE: rate_origin, FREQ: freq_origin, FORMAT: FORMAT if uses_format else None}
+    return Recording(
+        replace(_retuned(span, frequency), notes=tuple(notes)),
+        checked_sample_rate(rate),
+        {option: origin for option, origin in origins.items() if origin},
+        clock_factor(ppm),
+        swap_iq,
+        channel,
+    )
 
 
 def only_unstated(
     path: Path, sample_rate: float | None, center_freq: float | None, format_name: str | None
 ) -> tuple[float | None, float | None, str | None]:
     """The arguments for `open_recording`, less those that the file states: a folder's recordings may differ."""
-    format_name = None if says_its_format(path) else format_name
-    own_rate, own_freq = _stated(_locate(path, format_name))
-    return None if own_rate else sample_rate, None if own_freq else center_freq, format_name
+    used = open_recording(path, sample_rate, center_freq, format_name, overriding=False).origins.values()
+    return (
+        sample_rate if RATE in used else None,
+        center_freq if FREQ in used else None,
+        format_name if FORMAT in used else None,
+    )

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 PACKED_24 = "V3"  # little-endian integers of three bytes, which NumPy has no type for
+MOST_CHANNELS = 64
 
 
 @dataclass(frozen=True)
 class SampleFormat:
     dtype: str  # of one component
     is_complex: bool = True
-    channels: int = 1  # of audio, which are mixed
+    channels: int = 1  # interleaved
+    channel: int | None = None  # the one to read; None mixes them
+    bits: int | None = None  # that integers reach at full scale, where that is fewer than they hold
 
     @property
     def bytes(self) -> int:
@@ -23,47 +26,42 @@ class SampleFormat:
             values = np.ndarray(len(data) // 3, "<i4", np.insert(data, 0, 0).data, strides=(3,)) & -256
         else:
             values = data.view(self.dtype)
-        half_range = 2.0 ** (8 * values.itemsize - 1)
+        half_range = 2.0 ** ((self.bits or 8 * values.itemsize) - 1)
         with np.errstate(over="ignore", invalid="ignore"):  # the detector takes what is not finite for zero
             samples = values.astype(np.float32, copy=False)
             if values.dtype.kind == "u":
                 samples -= np.float32(half_range - 0.5)
             if values.dtype.kind != "f":
                 samples *= np.float32(1 / half_range)
-            if self.channels > 1:
-                samples = samples.reshape(-1, self.channels) @ np.full(self.channels, 1 / self.channels, np.float32)
-        return samples.view(np.complex64) if self.is_complex else samples
+            samples = samples.view(np.complex64) if self.is_complex else samples
+            if self.channels == 1:
+                return samples
+            table = samples.reshape(-1, self.channels)
+            if self.channel is None:
+                return table @ np.full(self.channels, 1 / self.channels, np.float32)
+        return np.ascontiguousarray(table[:, self.channel])
 
 
 FORMATS = {
     "cf32": SampleFormat("<f4"),
     "cf64": SampleFormat("<f8"),
+    "cs32": SampleFormat("<i4"),
     "cs16": SampleFormat("<i2"),
     "cs8": SampleFormat("i1"),
     "cu8": SampleFormat("u1"),
     "cu16": SampleFormat("<u2"),
 }
+ASK_FOR_FORMAT = f"give --format ({', '.join(FORMATS)})"
 RAW_SUFFIXES = {
     **{f".{name}": name for name in FORMATS},
     **dict.fromkeys([".fc32", ".cfile", ".complex"], "cf32"),
     ".fc64": "cf64",
-    **dict.fromkeys([".sc16", ".complex32s"], "cs16"),
-    **dict.fromkeys([".sc8", ".complex16s"], "cs8"),  # URH counts the bits of I and Q together
+    **dict.fromkeys([".sc32", ".ci32"], "cs32"),
+    **dict.fromkeys([".sc16", ".ci16", ".c16", ".complex32s"], "cs16"),
+    **dict.fromkeys([".sc8", ".ci8", ".c8", ".complex16s"], "cs8"),  # URH counts the bits of I and Q together
     **dict.fromkeys([".complex16u", ".data"], "cu8"),
     ".complex32u": "cu16",
 }
-UNTYPED_SUFFIXES = {".raw", ".iq", ".bin", ".dat"}  # of samples, but of which type only the user knows
-
-
-def contradicts(sample_format: SampleFormat, start: bytes) -> bool:
-    """Whether a file's first bytes are plainly integers though it is said to hold float32, or the other way round."""
-    words = np.frombuffer(start, "<u4", len(start) // 4)
-    words = words[words << 1 != 0]
-    if len(words) < 1000:
-        return False
-    exponents = (words >> 23 & 0xFF).astype(int) - 127
-    if sample_format.dtype == "<f4":  # integers near zero read as a mix of the largest and the smallest floats
-        return bool(min(np.mean(exponents > 64), np.mean(exponents < -64)) > 0.05)
-    sensible = np.mean((exponents > -30) & (exponents < 16)) > 0.999
-    both_signs = 0.2 < np.mean(words >> 31) < 0.8
-    return bool(np.dtype(sample_format.dtype).kind != "f" and sensible and both_signs and np.ptp(exponents) > 4)
+# SatDump means I and Q by these. rtl_433, SoX and inspectrum mean a real signal.
+AMBIGUOUS_SUFFIXES = {".f32": "cf32", ".s16": "cs16", ".s8": "cs8", ".u8": "cu8"}
+UNTYPED_SUFFIXES = {".raw", ".iq", ".bin", ".dat", *AMBIGUOUS_SUFFIXES}  # of samples whose type only the user knows

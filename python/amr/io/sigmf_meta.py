@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,18 @@ import numpy as np
 
 from ..errors import AmrError, refusing
 from .archive import archive_of, members
-from .sample_formats import SampleFormat
-from .span import Span, Stored, Tuning, on_disk
+from .compression import SUFFIXES as COMPRESSED
+from .compression import decompressed, plain_name
+from .sample_formats import MOST_CHANNELS, SampleFormat
+from .span import Layout, Span, Tuning
+from .stored import Stored, in_any_case, on_disk
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 FINGERPRINT = "amr:fingerprint"  # in metadata that we wrote for a raw file; tells when that file has been replaced
+BITS = "amr:bits"  # in the same, for integers that reach full scale with fewer bits than they hold
 MOST_BYTES = 1 << 28
 CLOCK_SLACK = 0.01  # seconds by which a capture's time may differ from its predecessor's end, and still continue it
-_DATATYPE = re.compile(r"([cr])(f(?:32|64)|[iu](?:8|16|32))(?:_([lb])e)?")
+DATATYPE = re.compile(r"([cr])(f(?:32|64)|[iu](?:8|16|32))(?:_([lb])e)?")
 
 
 def understanding(path: Path) -> AbstractContextManager[None]:
@@ -51,12 +55,7 @@ def fingerprint(data: Stored) -> str:
 
 def sibling(path: Path, suffix: str, archived: Mapping[Path, Stored] | None = None) -> Path:
     """The other file of a pair, in whatever letter case it has."""
-    wanted = path.with_suffix(suffix)
-    if archived is None and wanted.exists():
-        return wanted
-    others = path.parent.iterdir() if archived is None else archived
-    matches = [other for other in others if str(other).lower() == str(wanted).lower()]
-    return next((other for other in matches if other.stem == path.stem), matches[0] if matches else wanted)
+    return in_any_case(path.with_suffix(suffix), None if archived is None else list(archived))
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,8 @@ class Metadata:
     def data(self) -> Stored:
         if not (self.data_path.is_file() if self.archived is None else self.data_path in self.archived):
             raise AmrError(f"{self.path} describes {self.data_path.name}, which is not beside it")
-        return on_disk(self.data_path) if self.archived is None else self.archived[self.data_path]
+        stored = on_disk(self.data_path) if self.archived is None else self.archived[self.data_path]
+        return stored if plain_name(self.data_path) == self.data_path else decompressed(stored)
 
     def is_stale(self) -> bool:
         """Whether we wrote it for an earlier recording of the same name."""
@@ -103,17 +103,18 @@ class Metadata:
                 frequency = _frequency(capture, tunings[-1].center_freq)
                 if frequency != tunings[-1].center_freq or _samples_were_lost(earlier, capture, first - before, rate):
                     tunings.append(Tuning(first, frequency))
-        return Span(data, sample_format, pieces, rate, tunings)
+        is_audio = not sample_format.is_complex and plain_name(self.data_path).suffix.lower() == ".wav"
+        layout = Layout.AUDIO if is_audio else Layout.STATED
+        return Span(data, sample_format, pieces, rate, tunings, layout=layout, origin="its metadata")
 
     def _format(self, header: Mapping[str, Any]) -> SampleFormat:
-        datatype, channels = _DATATYPE.fullmatch(header["core:datatype"]), header.get("core:num_channels", 1)
+        datatype, channels = DATATYPE.fullmatch(header["core:datatype"]), header.get("core:num_channels", 1)
         if not datatype:
             raise AmrError(f"{self.path} has the sample type {header['core:datatype']!r}, which SigMF does not define")
-        is_stereo_audio = channels == 2 and datatype[1] == "r" and self.data_path.suffix.lower() == ".wav"
-        if channels != 1 and not is_stereo_audio:
-            raise AmrError(f"{self.path} describes {channels!r} channels; split it into one recording for each")
+        if not (isinstance(channels, int | float) and channels in range(1, MOST_CHANNELS + 1)):
+            raise AmrError(f"{self.path} describes {channels!r:.40} channels, but may have 1 to {MOST_CHANNELS}")
         dtype = f"{'>' if datatype[3] == 'b' else '<'}{datatype[2][0]}{int(datatype[2][1:]) // 8}"
-        return SampleFormat(dtype, datatype[1] == "c", int(channels))
+        return SampleFormat(dtype, datatype[1] == "c", int(channels), bits=min(_count(header, BITS), 64) or None)
 
 
 def _frequency(capture: Mapping[str, Any], otherwise: float | None) -> float | None:
@@ -142,6 +143,8 @@ def read_metadata(path: Path, archived: Mapping[Path, Stored] | None = None) -> 
         if name is not None and (name in (".", "..") or not re.fullmatch(r"[^/\0]{1,255}", name)):
             raise ValueError(f"core:dataset must name a file in the same folder, not {name!r:.80}")
     data = sibling(path, DATA, archived) if name is None else path.with_name(name)
+    if archived is None and not data.exists():
+        data = next(filter(Path.is_file, (data.with_name(data.name + suffix) for suffix in COMPRESSED)), data)
     if archived is None and not data.exists() and FINGERPRINT in document["global"]:  # both may have been renamed
         namesakes = (
             other for other in sorted(path.parent.iterdir()) if path in sidecar_paths(other) and other.is_file()
@@ -154,6 +157,7 @@ def read_metadata(path: Path, archived: Mapping[Path, Stored] | None = None) -> 
 
 def sidecar_paths(data: Path) -> list[Path]:
     """Where metadata for a raw or WAV file goes; the second is for when files differ only in their suffix."""
+    data = plain_name(data)
     return [data.with_suffix(META), data.with_name(data.name + META)]
 
 
@@ -173,11 +177,13 @@ def find_metadata(path: Path) -> Metadata | None:
     on_disk(path)
     if path.suffix.lower() == META:
         return read_metadata(path)
-    if path.suffix.lower() == DATA:
-        candidates = [sibling(path, META)]
+    if plain_name(path).suffix.lower() == DATA:
+        candidates = [sibling(plain_name(path), META)]
     else:
         candidates = [meta.with_suffix(suffix) for meta in sidecar_paths(path) for suffix in (META, META.upper())]
     for metadata in map(read_metadata, filter(Path.is_file, candidates)):
         if metadata.data_path.exists() and metadata.data_path.samefile(path):
             return metadata
+        if metadata.data_path == plain_name(path):  # the original was kept beside its compressed copy
+            return replace(metadata, data_path=path)
     return None

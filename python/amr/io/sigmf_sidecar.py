@@ -1,4 +1,4 @@
-"""SigMF metadata that describes a raw or WAV file where it lies."""
+"""SigMF metadata that describes a file of plain samples where it lies."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ import numpy as np
 from ..errors import AmrError
 from .recording import Recording
 from .sample_formats import PACKED_24, SampleFormat
-from .sigmf_meta import DATA, FINGERPRINT, META, Metadata, fingerprint, sidecar_paths
+from .sigmf_meta import BITS, DATA, DATATYPE, FINGERPRINT, META, Metadata, fingerprint, sidecar_paths
 
-LAYOUT_KEYS = ("core:dataset", "core:num_channels", "core:trailing_bytes")
+LAYOUT_KEYS = ("core:dataset", "core:num_channels", "core:trailing_bytes", BITS)
 
 
 def _datatype(sample_format: SampleFormat) -> str:
@@ -21,10 +21,11 @@ def _datatype(sample_format: SampleFormat) -> str:
 def new_sidecar(recording: Recording, earlier: Metadata | None = None) -> Metadata:
     """Metadata, not yet written, with no annotations. What a user has added to an `earlier` one is carried over."""
     span, data = recording.span, recording.span.file.path
-    if span.format.dtype == PACKED_24:
-        raise AmrError(f"cannot annotate {data}: SigMF has no 24-bit type; save it with 16 or 32 bits")
-    if span.file.is_decoded:
+    if span.file.decoded_as:
         raise AmrError(f"cannot annotate {data}: SigMF describes only plain samples; save it as WAV or raw IQ")
+    if span.format.dtype == PACKED_24 or not DATATYPE.fullmatch(_datatype(span.format)):
+        bits = 8 * np.dtype(span.format.dtype).itemsize
+        raise AmrError(f"cannot annotate {data}: SigMF has no such {bits}-bit type; save it with 16 or 32 bits")
     if data.suffix.lower() == DATA:
         names = [data.with_suffix(META)]
     else:  # other programs would take NAME.sigmf-meta to describe NAME.sigmf-data
@@ -41,6 +42,8 @@ def new_sidecar(recording: Recording, earlier: Metadata | None = None) -> Metada
         header["core:dataset"] = data.name
     if span.format.channels > 1:
         header["core:num_channels"] = span.format.channels
+    if span.format.bits:
+        header[BITS] = span.format.bits
     if trailing := span.file.size - sum(span.pieces[-1]):
         header["core:trailing_bytes"] = trailing
 

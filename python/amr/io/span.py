@@ -1,84 +1,19 @@
 """Where a file keeps its samples, and reading them from there."""
 
-from collections.abc import Callable, Generator, Iterator
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from io import BufferedIOBase
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import AmrError, cause, refusing
+from ..errors import AmrError, refusing
 from .sample_formats import SampleFormat
+from .stored import Stored
 
 CHUNK_SAMPLES = 1 << 16  # few enough to stay in the processor's cache until the detector has them
-PROBE_BYTES = 1 << 16
-
-
-class Stored(NamedTuple):
-    """A file, on disk or in an archive."""
-
-    path: Path
-    size: int
-    open: Callable[[], AbstractContextManager[Any]]
-    is_decoded: bool = False  # so that other programs would not find these bytes at `path`
-
-    def start(self, offset: int = 0) -> bytes:
-        with self.open() as file:
-            file.seek(offset)
-            return file.read(PROBE_BYTES)
-
-
-def on_disk(path: Path) -> Stored:
-    if not path.is_file():
-        raise AmrError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
-    return Stored(path, path.stat().st_size, lambda: path.open("rb"))
-
-
-class _Decoder(BufferedIOBase):
-    """Blocks of bytes as a file. Seeking backwards starts them again."""
-
-    def __init__(self, blocks: Callable[[], Generator[bytes, None, None]], size: int) -> None:
-        self._start, self._size, self._position = blocks, size, 0
-        self._blocks, self._block, self._first = blocks(), b"", 0  # where that block begins
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
-        return self._position
-
-    def read(self, size: int | None = -1) -> bytes:
-        end = self._size if size is None or size < 0 else min(self._position + size, self._size)
-        if self._position < min(self._first, end):
-            self._blocks.close()
-            self._blocks, self._block, self._first = self._start(), b"", 0
-        parts = []
-        while self._position < end:
-            if part := self._block[self._position - self._first : end - self._first]:
-                parts.append(part)
-                self._position += len(part)
-            else:
-                self._first, self._block = self._first + len(self._block), next(self._blocks)
-        return b"".join(parts)
-
-    def close(self) -> None:
-        self._blocks.close()
-
-
-def decoded(path: Path, blocks: Callable[[], Generator[bytes, None, None]]) -> tuple[Stored, str | None]:
-    """What a decoder makes of a file, as far as it gets, and why it got no further.
-
-    This runs the decoder once through, because compressed files state their length loosely or not at all.
-    """
-    size, damage = 0, None
-    try:
-        for block in blocks():
-            size += len(block)
-    except Exception as error:  # each decoder has its own
-        damage = cause(error)
-        if not size:
-            raise AmrError(f"cannot decode {path} ({damage})") from error
-    return Stored(path, size, lambda: closing(_Decoder(blocks, size)), is_decoded=True), damage
+PROBES = 64  # chunks, spread over a file, by which it is judged
 
 
 class Tuning(NamedTuple):
@@ -86,6 +21,17 @@ class Tuning(NamedTuple):
 
     first: int
     center_freq: float | None
+
+
+class Layout(Enum):
+    """How much a file says of what its channels mean. `channels.py` settles the rest."""
+
+    STATED = auto()  # each is a signal of its own
+    AUDIO = auto()  # they are the sides of one sound
+    LOSSY = auto()  # audio, unless the name says I and Q
+    SOUND_CARD = auto()  # audio, or I and Q
+    RECEIVER = auto()  # the same, with a header that an SDR program wrote
+    ROW = auto()  # one real signal, or I and Q in turn
 
 
 @dataclass(frozen=True)
@@ -98,10 +44,23 @@ class Span:
     sample_rate: float | None = None
     tunings: list[Tuning] = field(default_factory=lambda: [Tuning(0, None)])
     damage: str | None = None  # what is wrong with a file that can be read all the same
+    layout: Layout = Layout.STATED
+    origin: str = "its header"  # of the rate and the frequency
+    notes: tuple[str, ...] = ()  # choices made in reading it that its user should know of
 
     @property
     def samples(self) -> int:
         return sum(size for _, size in self.pieces) // self.format.bytes
+
+    def probes(self) -> Iterator[np.ndarray]:
+        """All of a short file, or chunks from all over a long one."""
+        step = max(self.samples // PROBES, CHUNK_SAMPLES)
+        with self.file.open() as file:
+            reader = SpanReader(self, file)
+            for first in range(0, self.samples, step):
+                yield from reader.chunks(min(CHUNK_SAMPLES, self.samples - first))
+                if first + step < self.samples:
+                    reader.skip(step - CHUNK_SAMPLES)
 
 
 class SpanReader:
@@ -118,12 +77,22 @@ class SpanReader:
                 self._fill(data.data)
             yield self._span.format.decode(data)
 
+    def skip(self, samples: int) -> None:
+        size = samples * self._span.format.bytes
+        while size:
+            count = min(size, self._rest_of_piece())
+            self._file.seek(count, 1)
+            size, self._left = size - count, self._left - count
+
+    def _rest_of_piece(self) -> int:
+        while not self._left:
+            offset, self._left = next(self._pieces)
+            self._file.seek(offset)
+        return self._left
+
     def _fill(self, space: memoryview) -> None:
         while len(space):
-            while not self._left:
-                offset, self._left = next(self._pieces)
-                self._file.seek(offset)
-            count = self._file.readinto(space[: self._left])
+            count = self._file.readinto(space[: self._rest_of_piece()])
             if not count:
                 raise AmrError(f"{self._span.file.path} ended early; it is damaged, or changed while it was read")
             space, self._left = space[count:], self._left - count

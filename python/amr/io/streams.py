@@ -83,9 +83,9 @@ def _messages(address: str) -> Iterator[bytes | None]:
             yield ready[0].recv_multipart()[-1] if ready[0].poll(int(WAIT_SECONDS * 1000)) else None  # after any key
 
 
-def read_zmq(address: str, sample_format: SampleFormat, sample_rate: float) -> Iterator[np.ndarray | Tags]:
+def read_zmq(address: str, sample_format: SampleFormat) -> Iterator[np.ndarray | Tags]:
     """From GNU Radio's ZMQ PUB Sink or ZMQ PUSH Sink, whether or not it passes tags."""
-    expected, rate = None, {"rx_rate": pmt.from_double(sample_rate)}
+    expected = None
     for message in _messages(address):
         if message is None:
             yield NOTHING
@@ -99,10 +99,9 @@ def read_zmq(address: str, sample_format: SampleFormat, sample_rate: float) -> I
         samples, done = sample_format.decode(np.frombuffer(data, np.uint8)), 0
         if first is not None:
             if expected not in (None, first):
-                yield rate  # a repeated tag says that samples were lost
+                yield {"rx_rate": pmt.PMT_NIL}  # a repeated tag says that samples were lost; `StatedTuning` fills it
             expected = first + len(samples)
             for offset, change in sorted(tags.items()):
-                rate = {"rx_rate": change.get("rx_rate", rate["rx_rate"])}
                 yield samples[done : (done := max(offset - first, done))]
                 yield change
         yield samples[done:]

@@ -28,6 +28,13 @@ def quantity(value: float | None, unit: str, digits: int = 3) -> str:
     return f"{rounded / scale:.{digits}g} {prefix}{unit}"
 
 
+def settings_line(rate: float, rate_origin: str, freq: float, freq_origin: str | None, is_audio: bool = False) -> str:
+    """What a table's figures rest on."""
+    place = f"{quantity(freq, 'Hz', 10)} ({f'from {freq_origin}' if freq_origin else 'not stated'})"
+    speed = f"{quantity(rate, 'S/s', 7)} (from {rate_origin})"
+    return f"audio at {speed}, dial {place}" if is_audio else f"{speed}, centre {place}"
+
+
 def printable(text: str) -> str:
     """A label from a stranger's model must not steer the terminal."""
     return "".join(character if character.isprintable() else "?" for character in text)

@@ -1,20 +1,19 @@
-"""WAV and RF64 as radio programs write them: stereo for I and Q, mono for a real signal.
+"""WAV and RF64 as radio programs write them.
 
 libsndfile reads only the first of a KiwiSDR file's many `data` chunks, and has no access to `auxi`.
 """
 
 import re
 import struct
-from dataclasses import replace
 from typing import BinaryIO
 
-import numpy as np
+from ...errors import AmrError
+from ..sample_formats import PACKED_24, SampleFormat
+from ..span import Layout, Span, Tuning
+from ..stored import Stored
+from .audio import read_audio
 
-from ..errors import AmrError
-from .names import read_name
-from .sample_formats import PACKED_24, SampleFormat
-from .span import PROBE_BYTES, Span, Stored, Tuning
-
+MAGIC = rb"(?:RIFF|RF64|BW64)....WAVE"
 PCM, FLOAT, EXTENSIBLE = 1, 3, 0xFFFE
 TYPES = {
     (PCM, 8): "u1",
@@ -29,20 +28,12 @@ SIZE_LIMIT = 1 << 32
 BODY_BYTES = 4096  # of a chunk, that are enough to understand it
 
 
-def is_wav(start: bytes) -> bool:
-    return start[:4] in (b"RIFF", b"RF64", b"BW64") and start[8:12] == b"WAVE"
-
-
-def _format(stored: Stored, body: bytes) -> tuple[SampleFormat, float]:
+def _format(body: bytes) -> tuple[SampleFormat | None, float]:
+    """No format for a coding that needs a decoder, such as µ-law or ADPCM."""
     code, channels, rate, _, _, bits = struct.unpack_from("<HHIIHH", body.ljust(16, b"\0"))
     if code == EXTENSIBLE:
         code = int.from_bytes(body[24:26], "little")
-    if (code, bits) not in TYPES or channels not in (1, 2):
-        raise AmrError(
-            f"{stored.path} has {channels} channels of {bits} bits in coding {code}; "
-            "save it as mono or stereo PCM or float"
-        )
-    return SampleFormat(TYPES[code, bits], channels == 2), float(rate)
+    return SampleFormat(TYPES[code, bits], False, channels) if (code, bits) in TYPES else None, float(rate)
 
 
 def _frequency(auxi: bytes) -> float | None:
@@ -70,31 +61,27 @@ def _true_size(file: BinaryIO, offset: int, stated: int, end: int) -> int:
     return end - offset
 
 
-def _has_twin_channels(span: Span) -> bool:
-    """Whether left and right are the same audio, which I and Q never are."""
-    middle = span.samples // 2 * span.format.bytes if len(span.pieces) == 1 else 0
-    offset, size = span.pieces[0]
-    data = span.file.start(offset + middle)[: min(size - middle, PROBE_BYTES)]
-    samples = span.format.decode(np.frombuffer(data, np.uint8, len(data) - len(data) % span.format.bytes))
-    return bool(np.array_equal(samples.real, samples.imag) and np.any(samples != samples[:1]))
-
-
 def read_wav(stored: Stored) -> Span:
-    if not is_wav(stored.start()):
+    if not re.match(MAGIC, stored.start(), re.DOTALL):
         raise AmrError(f"{stored.path} is not a WAV file; if it holds raw samples, give --format and --rate")
     pieces: list[tuple[int, int]] = []
-    layout = frequency = long_size = damage = None
+    coding = frequency = long_size = damage = None
+    layout = Layout.SOUND_CARD
     with stored.open() as file:
         offset = 12
         while offset < stored.size and (chunk := _chunk_at(file, offset)):
             (name, size), offset = chunk, offset + 8
             body = file.read(min(size, BODY_BYTES))
             if name == b"fmt ":
-                layout = _format(stored, body)
+                coding = _format(body)
             elif name == b"ds64":
                 long_size = int.from_bytes(body[8:16], "little")
             elif name == b"auxi":
-                frequency = _frequency(body)
+                frequency, layout = _frequency(body), Layout.RECEIVER
+            elif name == b"rcvr":  # Perseus
+                frequency, layout = float(int.from_bytes(body[:4], "little")) or None, Layout.RECEIVER
+            elif name == b"kiwi":
+                layout = Layout.RECEIVER
             elif name == b"data":
                 stated = size if long_size is None else long_size
                 size = min(stated, stored.size - offset) if pieces else _true_size(file, offset, stated, stored.size)
@@ -102,11 +89,8 @@ def read_wav(stored: Stored) -> Span:
                 if (size - stated) % SIZE_LIMIT:
                     damage = f"its header promises {stated} bytes of samples where there are {size}"
             offset += size + size % 2
-    if layout is None:
+    if coding is None:
         raise AmrError(f"{stored.path} is a WAV file without a format chunk; it is cut short or damaged")
-    span = Span(stored, layout[0], pieces, layout[1] or None, damage=damage)
-    if not (span.format.is_complex and span.samples):
-        return span
-    if read_name(stored.path).is_audio or _has_twin_channels(span):
-        return replace(span, format=SampleFormat(span.format.dtype, is_complex=False, channels=2))
-    return replace(span, tunings=[Tuning(0, frequency)])  # of audio, it would name the dial and not the band
+    if coding[0] is None:
+        return read_audio(stored)
+    return Span(stored, coding[0], pieces, coding[1] or None, [Tuning(0, frequency)], damage, layout)
