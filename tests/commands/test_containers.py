@@ -46,10 +46,12 @@ def as_pmt(value):
     return value if isinstance(value, pmt.pmt_base) else pmt.to_pmt(value)
 
 
-def file_meta_sink(path, is_detached=False, tags=((0, "rx_freq", float(CENTER)), (500, "burst", True))):
+def file_meta_sink(path, is_detached=False, change=1, tags=((0, "rx_freq", float(CENTER)), (500, "burst", True))):
     tags = [gr.tag_utils.python_to_tag((at, pmt.intern(key), as_pmt(value))) for at, key, value in tags]
     graph = gr.top_block()
-    sink = blocks.file_meta_sink(8, str(path), RATE, 1, blocks.GR_FILE_FLOAT, True, 30_000, detached_header=is_detached)
+    sink = blocks.file_meta_sink(
+        8, str(path), RATE / change, change, blocks.GR_FILE_FLOAT, True, 30_000, detached_header=is_detached
+    )
     graph.connect(blocks.vector_source_c(SENT, tags=tags), sink)
     graph.run()
     sink.close()
@@ -77,8 +79,9 @@ FORMS = {  # contents, or a function that writes them
     f"{CENTER}Hz.ziq": ziq(8, BYTES.tobytes(), False),
     f"packed_{CENTER}Hz.ziq": ziq(16, SHORTS.tobytes(), True),
     "BBD_0001.C16": beside("BBD_0001.TXT", PORTAPACK, SHORTS.tobytes()),
-    "bbd_0002.c8": beside("bbd_0002.txt", PORTAPACK, BYTES.tobytes()),
+    "bbd_0002.c8": beside("bbd_0002.txt", PORTAPACK.replace(b"\n", b""), BYTES.tobytes()),
     "inline.dat": file_meta_sink,
+    "decimated.dat": lambda path: file_meta_sink(path, change=0.25),
     "detached": lambda path: file_meta_sink(path, is_detached=True),
     f"{NAME}.cs16.GZ": gzip.compress(SHORTS.tobytes(), 1),
     f"{NAME}.cs8.bz2": bz2.compress(BYTES.tobytes()),
@@ -166,7 +169,7 @@ def test_annotating_changes_no_sample(tmp_path, name):
 def test_a_file_meta_sinks_retune_and_overflow(tmp_path, is_detached):
     lost = pmt.make_tuple(pmt.from_uint64(9), pmt.from_double(0.5))
     file_meta_sink(
-        tmp_path / "a", is_detached, [(0, "rx_freq", 1e8), (40_000, "rx_freq", 2e8), (50_000, "rx_time", lost)]
+        tmp_path / "a", is_detached, 1, [(0, "rx_freq", 1e8), (40_000, "rx_freq", 2e8), (50_000, "rx_time", lost)]
     )
     assert open_recording(tmp_path / "a").span.tunings == [(0, 1e8), (40_000, 2e8), (50_000, 2e8)]
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -93,3 +94,10 @@ def test_frames_that_do_not_suit_the_model_stop_the_compiler(tmp_path, parameter
     (tmp_path / "wrong.grc").write_text(yaml.safe_dump(flowgraph, sort_keys=False))
     done = grcc(tmp_path, tmp_path / "wrong.grc")
     assert done.returncode and message in done.stdout + done.stderr
+
+
+@pytest.mark.skipif(Path(sys.prefix) != ROOT / ".venv", reason="./run would set itself up")
+def test_run_gives_the_compiler_our_blocks(tmp_path):
+    environment = {**os.environ, "GRC_BLOCKS_PATH": "", "QT_QPA_PLATFORM": "offscreen"}
+    subprocess.run([ROOT / "run", "grcc", "-o", tmp_path, ROOT / "examples/scanner.grc"], env=environment, check=True)
+    assert "amr.scanner(" in (tmp_path / "scanner_example.py").read_text()

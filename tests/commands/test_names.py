@@ -58,6 +58,8 @@ def test_receivers_wav_files(tmp_path, rng, name, center):
         ("nbfm_12.5kHz.cs8", 48e3, 0),
         ("wwv_10MHz.cs8", 48e3, 10e6),
         ("wideband_50M.cs8", 1e6, 0),
+        ("cw_40m_48k.cs8", 48e3, 0),
+        ("g001_433.92m_250k_9.6k.cs8", None, 433.92e6),
         ("g001_868M.cs8", 250e3, 868e6),
     ],
 )

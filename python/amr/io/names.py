@@ -13,6 +13,7 @@ _NUMBER = r"\d+(?:\.\d+)?"
 _URH_NUMBER = r"\d+(?:[_.,]\d+)?"  # it writes _ for the decimal point
 _FLOAT = rf"{_NUMBER}(?:e[+-]?\d\d?)?"
 _KIWI_MODES = "iq|am[nw]?|[lu]s[bn]|cwn?|nn?b?fm|sa[mlus]|qam|drm"
+_NO_BAND = r"(?!(?-i:(?:\d\d?|160)m(?![a-zA-Z])))"  # 2m, 40m and 160m are amateur bands
 _SATDUMP = rf"{_START}(?P<rate>\d+)SPS_(?P<frequency>\d+)Hz{_END}"
 
 
@@ -28,6 +29,7 @@ CONVENTIONS = [  # the first that matches is believed
     Convention(_SATDUMP),
     Convention(rf"-f(?P<frequency>{_FLOAT})-s(?P<rate>{_FLOAT}){_END}"),  # osmocom_fft
     Convention(rf"-(?P<frequency>{_URH_NUMBER}[kMG]?)Hz-(?P<rate>{_URH_NUMBER}[kMG]?)Sps{_END}"),  # URH
+    Convention(rf"(?:^|_){_NO_BAND}(?P<frequency>{_NUMBER}M)_(?P<rate>{_NUMBER}k){_END}"),  # rtl_433
     Convention(rf"\d{{8}}T\d{{6}}Z_(?P<frequency>\d+)_(?:.*_)?(?P<mode>{_KIWI_MODES}){_END}"),  # kiwirecorder
     Convention(rf"T\d\d.\d\d.\d\dZ_(?P<frequency>\d+\.\d+)_(?P<mode>{_KIWI_MODES}){_END}", unit="k"),  # its web page
     Convention(rf"_\d{{8}}_\d{{6}}Z_(?P<frequency>{_NUMBER}[kMG]?)Hz{_END}"),  # SDR#, HDSDR, SDRuno
@@ -63,7 +65,7 @@ def _free_words(stem: str) -> tuple[str | None, str | None, bool]:
     """The rate and the frequency in words of any order, as rtl_433 reads them, and whether that is a short word."""
 
     def words(prefix: str, unit: str = "") -> list[str]:
-        return re.findall(rf"{_START}(?<!bw[_ -])({_NUMBER}{prefix}){unit}{_END}", stem, re.IGNORECASE)
+        return re.findall(rf"{_START}(?<!bw[_ -]){_NO_BAND}({_NUMBER}{prefix}){unit}{_END}", stem, re.IGNORECASE)
 
     rates = [word for word in words("[kMG]?", "sps") if (_hertz(word) or 0) >= 1000]  # "8sps" counts samples a symbol
     frequencies = words("[kMG]?", "Hz")
@@ -74,7 +76,7 @@ def _free_words(stem: str) -> tuple[str | None, str | None, bool]:
         frequencies = [*frequencies, *bare]
 
     def is_short(word: str) -> bool:
-        return word not in bare and sum(map(str.isdigit, word)) <= _SHORT_DIGITS
+        return sum(map(str.isdigit, word)) <= _SHORT_DIGITS
 
     # The first that is plainly a frequency, or else the highest, since a signal lies higher than it is wide.
     highest = max(frequencies, key=lambda word: _hertz(word) or 0, default=None)

@@ -1,7 +1,9 @@
 """GNU Radio's File Meta Sink: a header before each segment of samples, or all the headers in NAME.hdr."""
 
+import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -54,9 +56,24 @@ def _segments(headers: BinaryIO, size: int, is_inline: bool) -> Iterator[Segment
             headers.seek(offset)
 
 
+def _elapsed(earlier: Segment, later: Segment) -> float:
+    return later.time[0] - earlier.time[0] + (later.time[1] - earlier.time[1])
+
+
+def _with_true_rate(segments: list[Segment]) -> list[Segment]:
+    """With no radio's tags, the sink leaves its Relative Rate Change out of the rate, but not out of the times."""
+    spans = [(earlier.size // earlier.format.bytes, _elapsed(earlier, later)) for earlier, later in pairwise(segments)]
+    rates = {round(samples / seconds, 2) for samples, seconds in spans if seconds > 0}
+    if segments[0].time != (0, 0.0) or len(rates) != 1:
+        return segments
+    (rate,) = rates
+    is_as_stated = math.isclose(rate, segments[0].sample_rate, rel_tol=1e-6)
+    return segments if is_as_stated else [segment._replace(sample_rate=rate) for segment in segments]
+
+
 def _samples_were_lost(earlier: Segment, later: Segment) -> bool:
     """A segment that another tag than rx_time began repeats the time of the one before."""
-    elapsed = later.time[0] - earlier.time[0] + (later.time[1] - earlier.time[1])
+    elapsed = _elapsed(earlier, later)
     return elapsed != 0 and abs(elapsed * earlier.sample_rate - earlier.size // earlier.format.bytes) > CLOCK_SLACK
 
 
@@ -65,9 +82,10 @@ def _span(data: Stored, headers: Stored) -> Span:
         segments = list(_segments(file, data.size, headers is data))
     if not segments:
         raise AmrError(f"{data.path} holds no samples")
+    segments = _with_true_rate(segments)
     first, pieces, damage = segments[0], [], None
     tunings, samples = [Tuning(0, first.center_freq)], 0
-    for earlier, segment in zip([first, *segments], segments, strict=False):
+    for earlier, segment in pairwise([first, *segments]):
         if segment.sample_rate != first.sample_rate and segment.size:
             seconds = samples / first.sample_rate
             raise AmrError(f"{data.path} changes its sample rate after {seconds:g} s; record each rate by itself")

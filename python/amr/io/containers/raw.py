@@ -26,7 +26,7 @@ def portapack_text(data: Path) -> Path | None:
 def _with_portapack_settings(span: Span) -> Span:
     if (path := portapack_text(span.file.name)) is None:
         return span
-    settings = dict(re.findall(rb"(\w+) *= *(\d+)\s*$", on_disk(path).start(), re.MULTILINE))
+    settings = dict(re.findall(rb"(\w+) *= *(\d+)(?!\S)", on_disk(path).start()))
     rate, frequency = (float(settings.get(key, 0)) or None for key in (b"sample_rate", b"center_frequency"))
     return replace(span, sample_rate=rate, tunings=[Tuning(0, frequency)], origin=path.name)
 
