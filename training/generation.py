@@ -33,7 +33,7 @@ class Recipe:
     """How to make one kind of dataset. A cell is one class at one SNR."""
 
     name: str
-    labels: Sequence[str]
+    labels: Sequence[str]  # or whatever kinds of example `make` takes
     snrs: Sequence[float]
     per_cell: int  # the default number of examples in a cell
     per_job: int  # examples that a worker makes at a time

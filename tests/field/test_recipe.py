@@ -27,8 +27,7 @@ def test_a_seed_gives_the_same_signals_whatever_the_workers(dataset, tmp_path):
     generate(EASY, tmp_path / "again.h5", per_cell=16, seed=3, workers=1)
     again, data = read_hdf5(tmp_path / "again.h5"), read_hdf5(dataset)
     np.testing.assert_array_equal(again.columns["signal"], data.columns["signal"][: len(again)])
-    # VOLK rounds differently with a buffer's alignment, which can move a converter's last bit.
-    assert np.mean(np.abs(again.frames - data.frames[: len(again)]).max(axis=(1, 2)) < 0.1) > 0.9
+    assert np.mean(np.abs(again.frames - data.frames[: len(again)]).max(axis=(1, 2)) < 0.01) > 0.99
 
 
 def test_training_resumes_after_an_interruption_and_learns(dataset, tmp_path, monkeypatch):

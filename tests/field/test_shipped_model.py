@@ -42,7 +42,7 @@ SIGNALS = [
     ("OFDM", lambda rng: ofdm(rng, COUNT, 8192, 1700, 1024)),
     ("OFDM", wifi_packets),
     ("chirp", lambda rng: np.exp(2j * np.pi * np.cumsum((np.arange(COUNT) / 2000 % 1 - 0.5) * 0.06))),
-    ("unknown", lambda rng: fsk(rng, COUNT, 100, 1, 8)),
+    ("MFSK", lambda rng: fsk(rng, COUNT, 100, 1, 8)),
     ("unknown", lambda rng: np.fft.ifft(np.fft.fft(noise(rng, COUNT)) * (np.abs(np.fft.fftfreq(COUNT)) < 0.04))),
 ]
 

@@ -4,18 +4,16 @@ from scipy import signal
 
 from gnuradio.amr.cli.main import main
 from gnuradio.amr.training.dataset import read_hdf5
-from gnuradio.amr.training.hybrid14.dataset import FRAME_LENGTH, SETTLING, make_cell, received, transmit
+from gnuradio.amr.training.hybrid14.dataset import FRAME_LENGTH, SETTLING, make_cell, received
 from gnuradio.amr.training.hybrid14.left_out import LEFT_OUT
-from gnuradio.amr.training.hybrid14.transmitters import RUN, SPS, TRANSMITTERS
+from gnuradio.amr.training.synth.tuned import OFDM_SIZES, RUN, SPS, TRANSMITTERS
 from gnuradio.filter import firdes
 
 RATE = 200e3
 
 
 def sent(label, rng, count=12):
-    return [
-        run[SETTLING : SETTLING + FRAME_LENGTH] for run in transmit([TRANSMITTERS[label](rng) for _ in range(count)])
-    ]
+    return [TRANSMITTERS[label](rng)[SETTLING : SETTLING + FRAME_LENGTH] for _ in range(count)]
 
 
 def frequency(samples):
@@ -57,32 +55,32 @@ def test_fading_keeps_the_mean_power_and_has_its_channels_spread(rng, channel, s
 
 @pytest.mark.parametrize(("label", "points"), [("OOK", 2), ("BPSK", 2), ("QPSK", 4), ("8PSK", 8), ("16QAM", 16)])
 def test_constellations_come_back_through_a_matched_filter(rng, label, points):
-    transmission = TRANSMITTERS[label](rng)._replace(settings=(SPS, 0.35))
     taps = np.array(firdes.root_raised_cosine(1, SPS, 1, 0.35, 201))
-    filtered = np.convolve(transmit([transmission])[0], taps) / np.sum(taps**2)
-    errors = [np.abs(filtered[delay::SPS][:250] - transmission.source[:250]).max() for delay in range(200, 220)]
-    assert min(errors) < 0.1
-    assert len(set(transmission.source.round(3))) == points
+    symbols = np.convolve(TRANSMITTERS[label](rng, roll_offs={0.35: 1}), taps)[100 + 10 * SPS :: SPS][:250]
+    symbols = symbols / np.abs(symbols).max()
+    is_first_of_its_kind = ~np.tril(np.abs(symbols[:, None] - symbols) < 0.06, -1).any(axis=1)
+    assert is_first_of_its_kind.sum() == points
 
 
 @pytest.mark.parametrize(("label", "order"), [("2FSK", 2), ("4FSK", 4)])
 def test_tones_are_evenly_spaced_and_last_a_symbol(rng, label, order):
-    sharp = [each for each in (TRANSMITTERS[label](rng) for _ in range(16)) if each.settings != (0.5,)]
-    for run in transmit(sharp):
-        tones = frequency(run)[4:-15].reshape(-1, SPS)
-        assert np.ptp(tones[:, :14], axis=1).max() < 50
+    runs = [np.r_[0, frequency(TRANSMITTERS[label](rng))].reshape(-1, SPS)[:, 1:] for _ in range(16)]
+    sharp = [tones for tones in runs if np.ptp(tones, axis=1).max() < 50]
+    assert len(sharp) >= 8
+    for tones in sharp:
         steps = np.diff(np.sort(tones[:, 0]))
         assert steps[steps > 100] == pytest.approx([steps.max()] * (order - 1), rel=0.02) and steps.max() > 2400
 
 
 def test_dsss_repeats_an_m_sequence_of_31_chips(rng):
-    chips = TRANSMITTERS["DSSS"](rng).source[: 31 * 40].reshape(-1, 31)
+    square = next(run for run in sent("DSSS", rng) if np.abs(run).std() < 1e-3)
+    chips = square[-SETTLING % (31 * 4) :: 4][: 31 * 30].reshape(-1, 31)
     assert np.abs(chips @ chips[0].conj()) == pytest.approx(31)
     assert [chips[0].conj() @ np.roll(chips[0], lag) for lag in range(1, 31)] == pytest.approx([-1] * 30, abs=1e-4)
 
 
 def test_fhss_hops_every_eight_symbols(rng):
-    for run in transmit([TRANSMITTERS["FHSS"](rng) for _ in range(6)]):
+    for run in [TRANSMITTERS["FHSS"](rng) for _ in range(6)]:
         dwells = np.r_[0, frequency(run)].reshape(-1, 8, SPS)[:, :, 5]
         assert np.ptp(dwells, axis=1).max() < 10.1e3 and np.ptp(dwells) > 40e3
 
@@ -96,10 +94,9 @@ def test_analogue_signals_have_their_envelopes_and_sidebands(rng):
 
 
 def test_ofdm_has_its_cyclic_prefix(rng):
-    transmissions = [TRANSMITTERS["OFDM"](rng) for _ in range(8)]
-    for (_, _, (size, prefix)), run in zip(transmissions, transmit(transmissions), strict=True):
-        symbols = run.reshape(-1, size + prefix)
-        assert symbols[:, :prefix] == pytest.approx(symbols[:, size:], abs=1e-5)
+    for run in [TRANSMITTERS["OFDM"](rng) for _ in range(8)]:
+        layouts = [(run.reshape(-1, size + prefix), size, prefix) for size, prefix in OFDM_SIZES]
+        assert sum(np.allclose(rows[:, :prefix], rows[:, size:], atol=1e-6) for rows, size, prefix in layouts) == 1
 
 
 @pytest.mark.parametrize("label", TRANSMITTERS)

@@ -22,7 +22,7 @@ from .truth import targets
 
 LABELS = ["scene"]
 FEATURE_STEPS = 127 / LARGEST  # to a unit, in the eight bits that a feature is stored in
-POOLS = {2: 88, 4: 7, 8: 3, 16: 1.3, 32: 0.7}  # bins in a column, as at ever higher sample rates, which cost ever more
+POOLS = {2: 88, 4: 7, 8: 2.5, 16: 1.2, 32: 0.6}  # bins in a column, as at ever higher sample rates, which cost ever more
 FEWEST_ZOOMED_FRAMES = 6
 
 Example = tuple[np.ndarray, np.ndarray]
@@ -76,7 +76,6 @@ def scene_examples(rng: Rng) -> Iterator[Example]:
     )
     history, length = _history(pool * COLUMNS), (frames + 1) * pool * COLUMNS // 2
     emissions, tuned = random_plan(rng, length)
-    emissions = [emission for emission in emissions if emission.bandwidth * emission.length < 4e5]
     for emission in emissions:
         transmit(rng, emission, impaired=chance(rng, 0.7))
     air = at_antenna(emissions, length, folds=is_whole and chance(rng, 0.5))
@@ -97,4 +96,4 @@ def make(label: str, snr_db: float, count: int, rng: Rng) -> Dataset:
     return Dataset(np.rint(seen * FEATURE_STEPS).astype(np.int8), nothing, nothing, LABELS, {"targets": wanted})
 
 
-RECIPE = Recipe("scenes", LABELS, [0], per_cell=100_000, per_job=100, make=make)
+RECIPE = Recipe("scenes", LABELS, [0], per_cell=66_000, per_job=100, make=make)

@@ -18,6 +18,7 @@ SNRS = (0.5, 0.2)  # while it is on
 VISIBLE_SIDEBANDS = 14.0  # nats
 WIDEST_IN_ZOOM = COLUMNS / 2  # a wider signal belongs to a coarser level, and is only the floor that others stand on
 MOST_NARROW = NARROW + 1.5  # columns; up to here a signal may be given to either level
+LONGEST_TRAIL = 32  # columns of a drifting signal's past that count as its band
 CENTRES = np.arange(COLUMNS) + 0.5
 
 
@@ -42,6 +43,8 @@ def _seen(emission: Emission, spectrogram: Spectrogram) -> _Seen | None:
     place, step = spectrogram.geometry, emission.step
     start = max(emission.start, place.time(spectrogram.first))
     end = min(emission.start + emission.length, place.time(spectrogram.end))
+    if emission.drift:
+        start = max(start, end - LONGEST_TRAIL * place.column_width * emission.length / abs(emission.drift))
     reach = emission.bandwidth + abs(emission.drift) + place.span / 2
     if end <= start or abs(emission.frequency - place.centre) > reach:
         return None

@@ -29,13 +29,17 @@ def phase_noise(rng: Rng, air: np.ndarray, radians: float) -> np.ndarray:
     """A pedestal of noise, broad or falling away from the carrier, which comes and goes with the signal."""
     period = pick(rng, {1: 1, log_uniform(rng, 2, 40): 2})
     noise = wander(rng, len(air), period) if period > 1 else white_noise(rng, len(air)).real * np.float32(2**0.5)
+    if period > 4 and chance(rng, 0.4):  # the humps of a phase-locked loop
+        noise *= tone(len(air), rng.uniform(0.5, 2) / period).real
     return air * phasor(noise * np.float32(radians))
 
 
 def impulses(rng: Rng, count: int, mean_level: float) -> np.ndarray:
     """Clicks of one sample or with a decaying tail: at random, as from lightning, or periodic, as from the mains."""
-    length = pick(rng, {1: 1, int(log_uniform(rng, 2, min(1500, count / 8))): 2})
+    length = pick(rng, {1: 1, int(log_uniform(rng, 2, min(1500, count / 8))): 3})
     number = int(log_uniform(rng, 1, max(1.0, min(300, count / length / 10))))
+    if length < 20 and chance(rng, 0.5):  # a switching supply's, so many that they are part of the noise
+        number = count // int(length * log_uniform(rng, 4, 300)) + 1
     starts = rng.integers(count - length, size=number)
     if chance(rng, 0.5):
         starts = (

@@ -31,7 +31,7 @@ def _cheap_oscillator(rng: Rng, samples: np.ndarray, sps: int) -> np.ndarray:
 
 def _replies(rng: Rng, count: int) -> np.ndarray:
     """Short pulse-position packets from near and far, at random times, as transponders send."""
-    chips, length, idle = np.zeros(count), 2 * int(rng.integers(40, 130)), log_uniform(rng, 0.05, 12)
+    chips, length, idle = np.zeros(count), 2 * int(rng.integers(40, 130)), log_uniform(rng, 0.05, 60)
     first = 0
     while first < count:
         packet = np.r_[rng.random(16) < 0.3, messages.manchester(rng, length)][: count - first]
@@ -40,12 +40,13 @@ def _replies(rng: Rng, count: int) -> np.ndarray:
     return chips
 
 
-def ook(rng: Rng, cycles: float) -> Waveform:
+def ook(rng: Rng, cycles: float, are_replies: bool = False) -> Waveform:
     """On-off or amplitude keying, by an oscillator that may pull or restart as it is keyed."""
-    width = pick(rng, {2: 8, 6: 1.5, 25: 0.5})  # in symbol rates: slow, hard keying is as wide as its edges make it
+    # In symbol rates: slow, hard keying is as wide as its edges make it.
+    width = 2 if are_replies else pick(rng, {2: 8, 6: 1.5, 25: 0.7})
     count = max(int(cycles / width), 24)
     sps = 4 * width * side_lobe_room(rng, 4 * width * count)
-    code = pick(rng, {messages.keying: 17, _replies: 2 * (width == 2), None: 0.7})
+    code = _replies if are_replies else pick(rng, {messages.keying: 17, _replies: 2 * (width == 2), None: 0.7})
     chips = code(rng, count) if code else messages.symbols(rng, count, 4) / 3
     chips[0] = 1
     rest = pick(rng, {0.0: 6, rng.uniform(0.02, 0.5): code is not _replies})
@@ -63,6 +64,10 @@ def ook(rng: Rng, cycles: float) -> Waveform:
     if code is not _replies and chance(rng, 0.35):
         samples = _cheap_oscillator(rng, samples, sps)
     return Waveform(samples, width / sps, 1 / sps, {"sent": sent, "taps": taps})
+
+
+def replies(rng: Rng, cycles: float) -> Waveform:
+    return ook(rng, cycles, are_replies=True)
 
 
 def _one_pulse(rng: Rng) -> np.ndarray:

@@ -13,6 +13,8 @@ def symbols(rng: Rng, count: int, order: int) -> np.ndarray:
     if order <= 4 and chance(rng, 0.07):  # an idle or test pattern, whose spectrum is a comb of lines
         word = rng.permutation(np.arange(int(log_uniform(rng, 2 * order + 1, 64))) % order)
         return np.resize(word, count)
+    if order == 2 and chance(rng, 0.05):  # a long preamble
+        return np.where(np.arange(count) < count * rng.uniform(0.1, 0.8), np.arange(count) % 2, values)
     period = int(log_uniform(rng, 60, 2000))
     place = np.arange(count) % period
     if chance(rng, 0.35):  # a sync word, or the same message again and again
@@ -40,7 +42,7 @@ def start_stop(rng: Rng, count: int) -> np.ndarray:
     characters[:, 0], characters[:, -1] = 0, 1
     if chance(rng, 0.5):
         message = np.arange(len(characters)) // int(log_uniform(rng, 1, 30))
-        idle = rng.random(message[-1] + 1) < rng.uniform(0.2, 0.7)
+        idle = rng.random(message[-1] + 1) < rng.uniform(0.2, 0.9)
         characters[idle[message] & (message > 0)] = 1
     return characters.ravel()[:count]
 
@@ -86,7 +88,7 @@ def plain(rng: Rng, count: int) -> np.ndarray:
 
 def keying(rng: Rng, count: int) -> np.ndarray:
     """On-off chips in some line code, perhaps in packets."""
-    code = pick(rng, {plain: 5, manchester: 4, pulse_width: 3, pulse_position: 3, morse: 3, time_code: 0.5})
+    code = pick(rng, {plain: 5, manchester: 4, pulse_width: 3, pulse_position: 3, morse: 3, time_code: 1})
     chips = code(rng, count)
     if chance(rng, 0.3):
         packet = int(log_uniform(rng, 40, 300))

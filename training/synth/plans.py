@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...results import CARRIER, NOISE
+from . import keyed
 from .air import Emission
 from .draws import Rng, chance, log_uniform, pick, tone, wander
 from .modulations import MODULATIONS
@@ -29,8 +30,8 @@ def _timed(rng: Rng, emission: Emission, length: int, steady: float = 0.5) -> Em
     emission.length = length if chance(rng, steady) else int(log_uniform(rng, max(shortest, length / 300), length))
     spare = length - emission.length
     emission.start = pick(rng, {int(rng.integers(spare + 1)): 3, spare: 1.5, 0: 0.5})
-    if chance(rng, 0.05) and emission.bandwidth < 0.05:  # Doppler, or a cheap oscillator warming up
-        emission.drift = rng.choice([-1, 1]) * min(0.15, emission.bandwidth * log_uniform(rng, 0.3, 12))
+    if chance(rng, 0.1) and emission.bandwidth < 0.06:  # Doppler, or a cheap oscillator warming up
+        emission.drift = rng.choice([-1, 1]) * min(0.7, emission.bandwidth * log_uniform(rng, 0.3, 50))
     return emission
 
 
@@ -66,13 +67,28 @@ def lone(rng: Rng, length: int) -> list[Emission]:
     """One transmitter, which the user has tuned to."""
     width = pick(rng, {log_uniform(rng, 0.002, 0.03): 2, log_uniform(rng, 0.03, 0.4): 5, rng.uniform(0.4, 1.1): 2})
     label, room = pick(rng, ON_AIR if width < 0.5 else ON_AIR | {"OFDM": 14, "OOK": 8}), max(1 - width, 0.05)
-    frequency = pick(rng, {rng.uniform(-0.5, 0.5) * room: 6, rng.normal(0, 0.2) * min(width, room): 2, 0.0: 0.7})
+    frequency = pick(rng, {rng.uniform(-0.5, 0.5) * room: 6, rng.normal(0, 0.2) * min(width, room): 2, 0.0: 1})
     if width < 0.1 and chance(rng, 0.04):
         frequency = rng.choice([-1, 1]) * (0.5 - width * rng.uniform(0.1, 0.5))
     emission = _timed(rng, Emission(label, frequency, width, _snr_db(rng)), length, steady=0.45)
     if emission.length < length / 3:
         emission.modulator = _one_design(rng, label)
     return _repeats(rng, emission, length)
+
+
+def transponders(rng: Rng, length: int) -> list[Emission]:
+    """Sparse pulses that fill the band, or are wider."""
+    label, modulator = pick(rng, {("OOK", keyed.replies): 3, ("pulse", keyed.pulses): 1})
+    return [Emission(label, rng.normal(0, 0.03), rng.uniform(0.3, 2), rng.uniform(-12, 15), 0, length, None, modulator)]
+
+
+def drifter(rng: Rng, length: int) -> list[Emission]:
+    """A narrow signal from a satellite that passes overhead."""
+    width = log_uniform(rng, 0.003, 0.05)
+    emission = _timed(rng, Emission(pick(rng, NARROWBAND | {"OOK": 6}), 0, width, rng.uniform(5, 35)), length, 0.7)
+    emission.drift = rng.choice([-1, 1]) * min(0.7, width * log_uniform(rng, 1, 50))
+    emission.frequency = rng.uniform(-0.5, 0.5) * (0.9 - abs(emission.drift))
+    return [emission]
 
 
 def scattered(rng: Rng, length: int) -> list[Emission]:
@@ -163,10 +179,13 @@ def jammer(rng: Rng, length: int) -> list[Emission]:
 
 
 def spur(rng: Rng, cycles: float) -> Waveform:
-    """A clock's line, which may hum and wander."""
+    """A clock's line, which may hum, wander and step."""
     count = int(4 * cycles) + 2
     hum = 1 + chance(rng, 0.3) * rng.uniform(0, 0.15) * tone(count, log_uniform(rng, 0.005, 0.12)).real
-    swing = chance(rng, 0.4) * log_uniform(rng, 0.05, 3) * wander(rng, count, log_uniform(rng, 10, 1000))
+    period = log_uniform(rng, 8, 1000)
+    swing = chance(rng, 0.5) * log_uniform(rng, 0.05, period / 8) * wander(rng, count, period)
+    if chance(rng, 0.3):  # a strong signal elsewhere turns the receiver's gain down while it lasts
+        hum = hum * np.where(wander(rng, count, count * rng.uniform(0.15, 1)) > 0, 1, rng.uniform(0.2, 0.8))
     return Waveform(hum * np.exp(1j * swing), 1 / 4)
 
 
@@ -186,8 +205,10 @@ PLANS: dict[Plan | None, float] = {
     hopping: 1.2,
     narrow_crowd: 2,
     underlay: 1.3,
+    transponders: 0.45,
+    drifter: 0.6,
     jammer: 0.2,
-    None: 2.2,
+    None: 2.6,
 }
 
 

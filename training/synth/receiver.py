@@ -115,20 +115,20 @@ def _response(rng: Rng, tuned: Emission | None) -> tuple[np.ndarray, float]:
 def _antenna_noise(rng: Rng, air: np.ndarray, is_whole: bool, ruggedness: float) -> tuple[np.ndarray, float]:
     """`air` with its own artefacts, noise and impulses; and the noise's density."""
     count, power = len(air), mean_power(air)
-    if power > 0.5 and is_whole and chance(rng, 0.25 * ruggedness):
+    if power > 0.1 and is_whole and chance(rng, 0.3 * ruggedness):
         air = air + interference.spurious_copies(rng, air)
-    if power > 0.5 and chance(rng, 0.2):
-        air = interference.phase_noise(rng, air, log_uniform(rng, 0.03, 0.3) * ruggedness**2)
+    if power > 0.1 and chance(rng, 0.25):
+        air = interference.phase_noise(rng, air, log_uniform(rng, 0.03, 0.45) * ruggedness**2)
     density = 1.0 if chance(rng, 0.96) or not power else pick(rng, {0.0: 2, 10 ** -rng.uniform(1, 4): 1})
     samples = air + white_noise(rng, count) * np.float32(density**0.5)
-    if chance(rng, 0.1):
+    if chance(rng, 0.14 if power > 0.1 else 0.3):
         samples += interference.impulses(rng, count, log_uniform(rng, 0.01, 10 * ruggedness**2))
     return samples, density
 
 
-def _gain_changes(rng: Rng, samples: np.ndarray, tuned: Emission | None) -> np.ndarray | None:
+def _gain_changes(rng: Rng, samples: np.ndarray, tuned: Emission | None, is_filtered: bool) -> np.ndarray | None:
     ruggedness = tuned.modulation.ruggedness if tuned else 1
-    if chance(rng, 0.1 * ruggedness**2):
+    if chance(rng, (0.25 if is_filtered else 0.07) * ruggedness**2):
         return automatic_gain(samples, log_uniform(rng, 50, 2000) / max(tuned.bandwidth if tuned else 0.1, 0.01))
     if chance(rng, 0.06 * ruggedness**2 if tuned else 0.2):
         wandering = np.exp(rng.uniform(0.05, 0.4) * wander(rng, len(samples), log_uniform(rng, 3000, 50_000)))
@@ -144,6 +144,8 @@ def _digitised(rng: Rng, samples: np.ndarray, ruggedness: float, is_strong: bool
         full_scale, bits = largest * log_uniform(rng, min(0.6, 0.1 / ruggedness**2), 0.7), 8
     elif not is_strong and chance(rng, 0.03 * ruggedness**2):
         full_scale, bits = 1.4 * level, 2
+    elif not is_strong and chance(rng, 0.05 * ruggedness**2):  # too little gain: the noise is about one step
+        full_scale, bits = level * rng.uniform(60, 300), 8
     output = converted(samples, full_scale, bits)
     gain = abs(np.vdot(samples, output)) ** 2 / (len(samples) * level**2) ** 2
     return output, float(gain), 4.0 ** (1 - bits) / 6
@@ -162,10 +164,10 @@ def receive(rng: Rng, air: np.ndarray, tuned: Emission | None = None, is_whole: 
     if later:
         samples += white_noise(rng, count) * np.float32((later * density) ** 0.5)
     noise = density * (gain + later)
-    if (changes := _gain_changes(rng, samples, tuned)) is not None:
+    if (changes := _gain_changes(rng, samples, tuned, gain.mean() < 0.5)) is not None:
         samples, (gain, noise) = samples * changes, np.multiply([gain, noise], mean_power(changes))
-    if chance(rng, 0.02):
-        samples = lossy(rng, samples, rng.uniform(0, 0.45) if not tuned else tuned.frequency + tuned.bandwidth / 2)
+    if chance(rng, 0.1 if gain.min() < 1e-4 else 0.01):
+        samples = lossy(rng, samples, PLACES[np.flatnonzero(gain > gain.max() * log_uniform(rng, 1e-4, 0.7))[-1]] - 0.02 * rng.random())
     if is_whole:
         level = mean_power(samples) ** 0.5
         if chance(rng, 0.25):

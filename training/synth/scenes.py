@@ -47,6 +47,8 @@ def lone_signal(
         modulator = modulator or (plans.spur if impaired and chance(rng, 0.5) else None)
     frequency, length = offset * (0.96 - bandwidth) / 2, int(min(cycles / bandwidth, longest))
     emission = Emission(label, frequency, bandwidth, snr_db, length=length, modulator=modulator)
+    if impaired and bandwidth < 0.1 and label in plans.NARROWBAND and chance(rng, 0.06):
+        emission.drift = rng.choice([-1, 1]) * min(bandwidth * log_uniform(rng, 0.1, 6), 0.96 - 2 * abs(frequency))
     transmit(rng, emission, impaired, may_run_over=bandwidth > 0.02)
 
     quiet = max(FEWEST_SAMPLES - emission.length, 0)

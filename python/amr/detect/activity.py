@@ -13,6 +13,7 @@ from .spectrogram import COLUMNS, Spectrogram
 RUN_EVIDENCE = 11.0  # nats, to start or end a run
 OUTSHONE = 100  # what lies this far below a signal is leakage, and not the signal
 ABOVE_FLANKS = 1.5  # a run that lifts a flank more than the band itself belongs to a neighbour or a wider signal
+RESTING_LOOKS = 40  # independent powers in each mean that the noise between bursts is judged from
 WIDEST_FLANK = 16  # columns
 
 
@@ -72,57 +73,55 @@ class Watch:
 
     def stays_on(self, spectrogram: Spectrogram, frames: np.ndarray, snr: float) -> Run | None:
         """The one run of the newest `frames`, if a signal of `snr` plainly goes on through them. It is quick."""
-        level = frames[:, self.columns].sum(axis=1) / frames[0, self.columns].size / self.noise - 1
-        mean, place = float(level.mean()), spectrogram.geometry
-        if (
-            not snr / 2 < mean < 2 * snr
-            or np.add.reduceat(level, np.arange(0, len(level), 8))[:-1].min(initial=8 * mean) < 8 * max(mean / 6, 0.7)
-            or level[-3:].mean() < mean / 4
-        ):
+        own = frames[:, self.columns]
+        level = own.sum(axis=1) / (own.shape[1] * self.noise) - 1
+        mean, place, whole = float(level.mean()), spectrogram.geometry, len(level) // 8 * 8
+        weakest = level[:whole].reshape(-1, 8).sum(axis=1).min(initial=8 * mean) / 8
+        if not snr / 2 < mean < 2 * snr or weakest < max(mean / 6, 0.7) or level[-3:].mean() < mean / 4:
             return None
-        return Run(
-            place.time(spectrogram.end - len(frames)),
-            place.time(spectrogram.end),
-            mean * self.noise * self.width,
-            mean,
-            np.inf,
-        )
+        start, end = place.time(spectrogram.end - len(frames)), place.time(spectrogram.end)
+        return Run(start, end, mean * self.noise * self.width, mean, np.inf)
+
+    def _rises(self, spectrogram: Spectrogram) -> list[np.ndarray]:
+        """For each flank, how far its power in each frame is above what is usual there."""
+        rises = []
+        for flank in self.flanks:
+            beside = spectrogram.power()[:, flank].mean(axis=1, dtype=float)
+            scatter = (2 / (flank.stop - flank.start) / spectrogram.geometry.pool) ** 0.5
+            rises.append(beside - _median(beside) * (1 + scatter))
+        return rises
+
+    def _resting(self, level: np.ndarray) -> float:
+        """The noise in this window. Where the band rests a little above the floor between bursts, the floor is wrong."""
+        count = int(RESTING_LOOKS / self.looks) + 1
+        if len(level) < 5 * count:
+            return self.noise
+        means = np.sort(level[len(level) % count :].reshape(-1, count).mean(axis=1))
+        resting, loudest = means[len(means) // 5], means[-1]
+        is_rest = (resting < 2.5 * self.noise and loudest > 2.2 * resting) or (resting < 6 * self.noise and loudest > 12 * resting)
+        return max(self.noise, float(resting) * 1.1) if is_rest else self.noise
 
     def runs(self, spectrogram: Spectrogram, known_snr: float = 0.0) -> list[Run]:
         """In the whole window. A signal that is known to have had `known_snr` is not mistaken for far weaker ones."""
-        power, place = spectrogram.power(), spectrogram.geometry
-        level, noise = power[:, self.columns].mean(axis=1, dtype=float), self.noise
-        rises, common = [], 0.0
-        for flank in self.flanks:
-            beside = power[:, flank].mean(axis=1, dtype=float)
-            usual, scatter = _median(beside), (2 / (flank.stop - flank.start) / place.pool) ** 0.5
-            rises.append(beside - usual * (1 + scatter))
-        if rises:  # what lifts both flanks at once is an impulse, a step in gain or a wider signal
-            common = np.min(rises, axis=0).clip(0)
-        ratio = level / (noise + common)
+        level, place = spectrogram.power()[:, self.columns].mean(axis=1, dtype=float), spectrogram.geometry
+        noise, rises = self._resting(level), self._rises(spectrogram)
+        # What lifts both flanks at once is an impulse, a step in gain or a wider signal.
+        baseline = noise + np.min(rises, axis=0).clip(0) if rises else np.full(len(level), noise)
+        loud = level[level > 2 * baseline]
+        leakage = max(loud @ loud / loud.sum() if len(loud) else 0, known_snr * self.noise) / OUTSHONE
+        ratio = level / np.maximum(baseline, leakage)
         excess = ratio - 1
-        snr = max(
-            float((excess @ excess - len(excess) / self.looks) / max(excess.sum(), 1e-3)), float(excess.mean()), 0.3
-        )
-        snr = max(min(snr, float(excess.max())), known_snr)
-        if (
-            1 < (resting := _median(np.sort(ratio)[: len(ratio) // 5 + 1])) < min(4, snr / 10)
-        ):  # the floor was put too low
-            ratio, snr = ratio / resting, snr / resting
-        if not (spans := runs_in(ratio, self.looks, snr)):
+        snr = min((excess @ excess - len(excess) / self.looks) / max(excess.sum(), 1e-3), excess.max())
+        snr = max(snr, excess.mean(), known_snr * self.noise / max(noise, leakage))
+        if not (spans := runs_in(ratio, self.looks, min(float(snr), OUTSHONE))):
             return []
         starts, ends = np.transpose(spans)
-        totals = np.cumsum(np.pad([level - noise, ratio, *rises], ((0, 0), (1, 0))), axis=1)
+        totals = np.zeros((2 + len(rises), len(level) + 1))
+        np.cumsum([level - noise, ratio, *rises], axis=1, out=totals[:, 1:])
         own, ratios, *beside = (totals[:, ends] - totals[:, starts]) / (ends - starts)
         evidence = self.looks * (ends - starts) * (ratios - 1 - np.log(ratios))
         is_own = own > ABOVE_FLANKS * np.max(beside, axis=0, initial=0) if beside else own > 0
         if not is_own.any() and not known_snr:  # the network found a signal here, so its neighbours start with it
             is_own = (evidence > evidence.max() / 4) & (own > 0)
-        columns = (
-            place.time(starts + spectrogram.first),
-            place.time(ends + spectrogram.first),
-            own * self.width,
-            own / noise,
-            evidence,
-        )
-        return [Run(*values) for values in np.transpose(columns)[is_own].tolist()]
+        times = [place.time(frames + spectrogram.first) for frames in (starts, ends)]
+        return [Run(*run) for run in np.transpose([*times, own * self.width, own / self.noise, evidence])[is_own].tolist()]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 from scipy.special import expit
 
 from .network import FLOOR_STEP_DB, IS_NARROW, NARROW, NOISE_FLOOR, REACHES, SIZES
@@ -11,6 +12,7 @@ from .spectrogram import COLUMNS, Geometry
 
 LEAST_VOTE, LEAST_SUPPORT = 0.25, 0.45  # a column's probability, and its mean over a band's columns that agree
 AGREEMENT = 0.6  # the intersection over union of two votes for one band
+EMPTY_DB, FLOOR_DOUBT = 0.7, 2.0  # above the floor, for a column to hold only noise; the factor that a floor may be off by
 CENTRES = np.arange(COLUMNS) + 0.5
 
 
@@ -42,7 +44,13 @@ class Band:
 
 def noise_floor(outputs: np.ndarray, mean: np.ndarray) -> np.ndarray:
     """The noise's power in each column, given each column's mean power."""
-    return mean * 10 ** (outputs[NOISE_FLOOR].clip(-0.3, 8) * (-FLOOR_STEP_DB / 10))
+    depth_db = outputs[NOISE_FLOOR].clip(-0.3, 8) * FLOOR_STEP_DB
+    floor = mean * 10 ** (-depth_db / 10)
+    if not len(empty := np.flatnonzero(depth_db < EMPTY_DB)):
+        return floor
+    # The noise beside a signal is measured, and so is better than the network's guess, unless it is a stop band's.
+    beside = np.exp(np.interp(np.arange(COLUMNS), empty, uniform_filter1d(np.log(floor[empty]), 7, mode="nearest")))
+    return np.where((beside < FLOOR_DOUBT * floor) & (floor < FLOOR_DOUBT * beside), beside, floor)
 
 
 def _elected(outputs: np.ndarray) -> Iterator[Band]:

@@ -15,6 +15,7 @@ SKIRTS = 0.25  # of a signal's width, kept on each side where no neighbour is
 EDGE_EVIDENCE = 9.0  # nats
 FEWEST_SAMPLES = 8
 FEWEST_CYCLES = 24  # duration × bandwidth: fewer leave too few samples to classify
+NARROWEST = 4e-5  # a bare carrier's bandwidth; in a narrower frame its wander would look like modulation
 LEAST_OF_BAND = 0.45  # a narrower measurement is of a pause or an idle tone, and the network's band holds
 CUTOFF, TRANSITION = 0.3, 0.15  # of a frame's sample rate: where its filter is at half amplitude, and the slope's width
 
@@ -116,7 +117,7 @@ class Baseband:
                 low, high, centre = found
             elif abs(found.centre - centre) < band.width / 5:
                 centre = found.centre
-        reach = max(high - low, FEWEST_CYCLES / (self.end - self.start)) / 2
+        reach = max(high - low, FEWEST_CYCLES / (self.end - self.start), NARROWEST) / 2
         return Occupancy(centre - min(reach, 0.5), centre + min(reach, 0.5), centre)
 
     def resampled(self, band: Occupancy) -> tuple[np.ndarray, float]:

@@ -148,20 +148,21 @@ class Framer:
 
     def _edges(self, track: Track, framing: _Framing, has_ended: bool) -> tuple[float, float]:
         """From the samples while those are held, and otherwise to within a frame of the tile."""
-        history, reach = self._history, EDGE_FRAMES * track.place.hop
-        start, end = track.start, track.end
-        if start <= track.place.hop:
-            start = 0
-        if end >= history.end - 2 * track.place.hop:
-            end = max(end, history.end) if has_ended else end
+        history, hop, (start, end) = self._history, track.place.hop, (track.start, track.end)
+        reach = EDGE_FRAMES * hop
         if framing.start is None:
             early = start - reach >= history.start and Baseband.of(history, track, start - reach, start + 2 * reach)
             framing.start = early.start if early else start
-        if has_ended and abs(framing.end - end) > 2 * reach and end - 2 * reach >= history.start:
+        if has_ended and abs(framing.end - end) > 2 * reach and history.start <= end - 2 * reach:
             late = Baseband.of(history, track, end - 2 * reach, end + reach)
             framing.end = late.end if late else end
-        start = framing.start if abs(framing.start - start) <= 2 * reach else start
-        return start, max(start + 1, min(framing.end if abs(framing.end - end) <= 2 * reach else end, history.end))
+        start, end = (exact if abs(exact - rough) <= 2 * reach else rough for exact, rough in ((framing.start, start), (framing.end, end)))
+        # A narrow filter's own rise and fall would hide that a signal was on from the first sample, or to the last.
+        if track.start <= hop and start < hop:
+            start = 0
+        if has_ended and track.end >= history.end - 2 * hop and end > history.end - 2 * hop:
+            end = history.end
+        return start, max(start + 1, min(end, history.end))
 
     def _describe(self, track: Track, framing: _Framing, has_ended: bool) -> FrameTag:
         assert framing.signal_id is not None

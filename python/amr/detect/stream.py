@@ -20,8 +20,9 @@ from .tracker import Look, Tracker
 STEP_S, STEP_RANGE = 0.1, (8, 256)  # between steps, and the least and the most STFT frames in one
 SETTLING_S, SETTLING_FRAMES = 0.1, 128  # of a new signal, whichever is shorter, before its band is trusted
 FEWEST_ZOOMED_FRAMES = 6  # that a signal must fill on the next level, for that to see it better
-FINEST_COLUMN_HZ = 2.5  # a level with narrower columns is the last
+DEEPEST_LEVEL, FINEST_COLUMN_HZ = 3, 2.5  # a level with narrower columns is the last too
 SHORT_STREAM_FRAMES = 96  # a whole stream of fewer STFT frames is analysed with shorter ones
+PLAIN_SNR = 2.0  # in the columns of a narrow signal, for its times to be trusted
 OFFSET_FRAMES = 2048
 
 
@@ -92,7 +93,7 @@ class Stream:
             tracks = self._tracker.near(tile)
             is_due |= self._tracker.follow(tile, [track for track in tracks if track.place == tile.place], frames)
             is_due |= tile.has_changed(frames, (track.band for track in tracks if track.end > tile.now - track.hang))
-        if is_due and (len(frames) or (has_ended and spectrogram.length)):
+        if is_due and (len(frames) or has_ended) and spectrogram.length >= (FEWEST_ZOOMED_FRAMES if tile.place.level else 1):
             self._look(tile, has_ended)
 
     def _look(self, tile: Tile, has_ended: bool) -> None:
@@ -102,21 +103,16 @@ class Stream:
         look = Look(tile, find_bands(outputs, tile.place), noise_floor(outputs, seen[1]))
         known, due, zooms = len(self._tracker.open), [], []
         for band in filter(tile.owns, self._tracker.match(look)):
-            tracks = self._tracker.candidates(look, band)
-            if band.is_narrow and (zoom_time := self._zoom_time(tile)):
-                if any(track.end - track.start >= zoom_time for track in tracks):
-                    zooms.append((band, tracks[0].start, tracks[-1]))
+            tracks, zoom_time = self._tracker.candidates(look, band), band.is_narrow and self._zoom_time(tile)
+            if zoom_time:
+                # A burst too short for the next level stays here. A faint signal may show only there.
+                bursts = [track for track in tracks if track.end - track.start < zoom_time and track.snr > PLAIN_SNR]
+                if not tracks or len(bursts) < len(tracks):
+                    zooms.append((band, tracks if all(track.snr > PLAIN_SNR for track in tracks) else []))
                     continue
-                if (
-                    tracks
-                    and not has_ended
-                    and tile.now - tracks[-1].end < tracks[-1].hang
-                    and tile.now < self._last_chance(tile, tracks[-1])
-                ):
-                    due.append(tracks.pop().start + zoom_time)
             for track in tracks:
                 has_closed = has_ended or track is not tracks[-1] or tile.now - track.end > track.hang
-                if not has_closed and (ripe := self._ripe_at(tile, track)) > tile.now:
+                if not has_closed and (ripe := self._ripe_at(tile, track, zoom_time)) > tile.now:
                     due.append(ripe)
                     continue
                 self._tracker.open.append(track)
@@ -125,21 +121,22 @@ class Stream:
         tile.schedule(min(due, default=None), has_news=len(self._tracker.open) > known)
         return self._zoom(look, zooms)
 
-    def _zoom_time(self, tile: Tile) -> float | None:
-        """How long a narrow signal must last to be left to the next level; None on the last level."""
-        finer = Geometry.of(tile.place.level + 1, 0, self._least_size)
-        is_last = finer.size * FEWEST_ZOOMED_FRAMES > self._history.length or (
-            tile.place.level and tile.place.column_width * self._rate < FINEST_COLUMN_HZ
-        )
-        return None if is_last else (FEWEST_ZOOMED_FRAMES + 1) * finer.hop
+    def _zoom_time(self, tile: Tile) -> float:
+        """How long a narrow signal must last to be left to the next level; 0 on the last level."""
+        level, finer = tile.place.level, Geometry.of(tile.place.level + 1, 0, self._least_size)
+        is_finest = level == DEEPEST_LEVEL or (level and tile.place.column_width * self._rate < FINEST_COLUMN_HZ)
+        is_too_slow = finer.size * FEWEST_ZOOMED_FRAMES > self._history.length
+        return 0 if is_finest or is_too_slow else (FEWEST_ZOOMED_FRAMES + 1) * finer.hop
 
     def _last_chance(self, tile: Tile, track: Track) -> float:
         """The last time at which a later look would still see the start of `track`."""
         hop = tile.place.hop
         return track.start + (WINDOW - WINDOW // 8) * hop - max(2 * SOON_FRAMES * hop, self._step * self._history.hop)
 
-    def _ripe_at(self, tile: Tile, track: Track) -> float:
-        """When a signal that is still on the air has been seen for long enough to be reported."""
+    def _ripe_at(self, tile: Tile, track: Track, zoom_time: float) -> float:
+        """When a signal that is still on the air has been seen for long enough to be reported, or zoomed in on."""
+        if zoom_time:
+            return min(max(track.start + zoom_time, tile.now + 1), self._last_chance(tile, track))
         if self.framer.has_stopped(track, tile.now):
             return tile.now
         settled = track.start + max(
@@ -147,7 +144,7 @@ class Stream:
         )
         return min(settled, self._last_chance(tile, track), self.framer.deadline(track.start))
 
-    def _zoom(self, look: Look, zooms: list[tuple[Band, float, Track]]) -> None:
+    def _zoom(self, look: Look, zooms: list[tuple[Band, list[Track]]]) -> None:
         """Hands the narrow bands on to the next level, and takes back those that have turned out to be parts."""
         tile, level = look.tile, look.tile.place.level + 1
         whole = [band for band in look.bands if not band.is_narrow and tile.owns(band)]
@@ -157,8 +154,12 @@ class Stream:
                 finer.wanted[finer.columns(band)] = -np.inf
             for band in (band for band in look.bands if band.is_narrow):
                 finer.wanted[finer.columns(band)] = before[finer.columns(band)]
-        for band, start, latest in zooms:
-            end = tile.next_look + self._step * self._history.hop if tile.now - latest.end < latest.hang else latest.end
+        for band, tracks in zooms:
+            start = tracks[0].start if tracks else tile.place.time(tile.spectrogram.first)
+            if tile.wanted_until(band) <= start:
+                continue
+            has_ended = tracks and tile.now - tracks[-1].end > tracks[-1].hang
+            end = tracks[-1].end if has_ended else tile.next_look + self._step * self._history.hop
             low, high = (round(2 * ZOOM**level * edge) for edge in (band.low, band.high))
             for index in range(low, high + 1):
                 self._tile(level, index).want(band, start, end)

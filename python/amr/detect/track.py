@@ -28,6 +28,7 @@ class Track:
     evidence: float = 0.0
     longest_run: float = 0.0
     longest_pause: float = 0.0
+    confirmed_power: float = 0.0  # when the network last found its band
     misses: int = 0  # looks in a row at which the network has not found its band
     unframed: list[Run] = field(default_factory=list)
     _run_start: float = -1.0
@@ -48,6 +49,11 @@ class Track:
             self.snr += (run.snr - self.snr) * length / min(self.on_time, length + 64 * self.place.hop)
             self.unframed.append(run)
         return []
+
+    @property
+    def power(self) -> float:
+        """Lately, while it is on."""
+        return self.snr * self.watch.noise * self.watch.width
 
     @property
     def is_speech(self) -> bool:

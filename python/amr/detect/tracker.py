@@ -12,6 +12,7 @@ from .track import Track
 
 SIGNAL_EVIDENCE = 24.0  # nats, in its band's power, for a signal to be believed
 MOST_MISSES = 3  # looks in a row at which a signal's band was not found
+TAKEOVER_GAIN = 2.5  # in the power of a band that the network no longer finds
 LARGEST_GROWTH = 4  # of a signal's band; a far wider one is another signal on top of it
 
 
@@ -125,12 +126,13 @@ class Tracker:
         low, high = min(band.low, low + (band.low - low) / 3), max(band.high, high + (band.high - high) / 3)
         track.band = Band(low, high, (band.score + track.band.score) / 2, band.is_narrow and track.band.is_narrow)
         track.place, track.room, track.misses = tile.place, _room(band, look.others(band)), 0
-        track.watch = look.watch(track.band)
+        track.watch, track.confirmed_power = look.watch(track.band), track.power
 
     def _miss(self, look: Look, track: Track) -> None:
         inside = [band for band in look.bands if track.band.holds(band)]
         track.watch, track.misses = look.watch(track.band), track.misses + (len(inside) != 1)
-        if track.misses > MOST_MISSES:
+        # A pause leaves a part of a signal, but no more power than it had. A stronger part is another signal.
+        if track.misses > MOST_MISSES or (inside and track.power > TAKEOVER_GAIN * track.confirmed_power):
             self.close(track)
 
     def candidates(self, look: Look, band: Band) -> list[Track]:
@@ -151,5 +153,16 @@ class Tracker:
         while runs:
             found.append(Track(band, place, watch, room, self._sample_rate, runs[0].start, runs[0].start))
             runs = found[-1].extend(runs)
+            found[-1].confirmed_power = found[-1].power
         wanted = look.tile.wanted_until(band)
-        return [track for track in found if track.evidence > SIGNAL_EVIDENCE and track.start < wanted]
+        found = [track for track in found if track.evidence > SIGNAL_EVIDENCE and track.start < wanted]
+        if found and not any(band.holds(other) for other in look.bands):
+            return [track for track in found if not self._is_splatter(track)]
+        return found
+
+    def _is_splatter(self, track: Track) -> bool:
+        """Whether a narrower signal that is already known has most of its power."""
+        return any(
+            track.band.holds(known.band) and known.start < track.end and known.end > track.start - known.place.hop - known.hang and known.power > track.power / 2
+            for known in self.open + self.closing
+        )
