@@ -9,12 +9,12 @@ set(REORDERED
 add_library(
     gnuradio-amr SHARED
     ${REORDERED}
+    block/conversion.cc
     block/flowgraph.cc
+    block/radio_tags.cc
     cfar/cfar.cc
     channelizer/channelizer.cc
-    conversion.cc
     fourier.cc
-    radio_tags.cc
     stft/frame_transform.cc
     stft/stft.cc)
 set_source_files_properties(

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..dsp.detector import DEFAULTS, Chunk, Detector, Retune
+from ..dsp.detector import DEFAULTS, Chunk, Retune, checked_settings
 from ..errors import AmrError, cause
 from ..io.annotations import annotate
 from ..io.finding import Found, is_untyped, search
@@ -149,7 +149,7 @@ def run(options: argparse.Namespace) -> None:
 
     only = None if is_batch else _open(paths[0], options, True)  # a mistake need not wait for torch
     if is_batch:  # a bad setting is no file's fault
-        Detector(**detector_settings(options, options.rate or DEFAULTS.sample_rate, 0.0))
+        checked_settings(**detector_settings(options, options.rate or DEFAULTS.sample_rate, 0.0))
     with ExitStack() as stack:
         publishers, classifier = open_publisher(options, stack), _load_model(options)
         interruption = stack.enter_context(Interruption())

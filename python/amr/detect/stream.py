@@ -103,7 +103,8 @@ class Stream:
         look = Look(tile, find_bands(outputs, tile.place), noise_floor(outputs, seen[1]))
         known, due, zooms = len(self._tracker.open), [], []
         for band in filter(tile.owns, self._tracker.match(look)):
-            tracks, zoom_time = self._tracker.candidates(look, band), band.is_narrow and self._zoom_time(tile)
+            tracks = self._tracker.candidates(look, band)
+            zoom_time = self._zoom_time(tile, has_ended) if band.is_narrow else 0
             if zoom_time:
                 # A burst too short for the next level stays here. A faint signal may show only there.
                 bursts = [track for track in tracks if track.end - track.start < zoom_time and track.snr > PLAIN_SNR]
@@ -121,12 +122,13 @@ class Stream:
         tile.schedule(min(due, default=None), has_news=len(self._tracker.open) > known)
         return self._zoom(look, zooms)
 
-    def _zoom_time(self, tile: Tile) -> float:
+    def _zoom_time(self, tile: Tile, has_ended: bool) -> float:
         """How long a narrow signal must last to be left to the next level; 0 on the last level."""
         level, finer = tile.place.level, Geometry.of(tile.place.level + 1, 0, self._least_size)
         is_finest = level == DEEPEST_LEVEL or (level and tile.place.column_width * self._rate < FINEST_COLUMN_HZ)
-        is_too_slow = finer.size * FEWEST_ZOOMED_FRAMES > self._history.length
-        return 0 if is_finest or is_too_slow else (FEWEST_ZOOMED_FRAMES + 1) * finer.hop
+        needed = (FEWEST_ZOOMED_FRAMES + 1) * finer.hop
+        is_too_slow = 2 * needed > self._history.length or (has_ended and needed > self._history.end)
+        return 0 if is_finest or is_too_slow else needed
 
     def _last_chance(self, tile: Tile, track: Track) -> float:
         """The last time at which a later look would still see the start of `track`."""
