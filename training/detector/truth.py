@@ -58,7 +58,8 @@ def _seen(emission: Emission, spectrogram: Spectrogram) -> _Seen | None:
     looks = len(samples) / len(density)
     if sidebands.sum() < density.sum() / 2 and looks * (sidebands - np.log1p(sidebands)).sum() < VISIBLE_SIDEBANDS:
         density = density - sidebands
-    band = occupied(density)
+    if not (band := occupied(density)).width:  # too faint for single precision
+        return None
     low, high = (place.column(emission.frequency + edge / step) for edge in (band.low, band.high))
     frames = np.add.reduceat(level, np.arange(0, len(level), max(1, round(place.hop / step))))
     on_time = max(min(frames.sum() ** 2 / (frames**2).sum() * place.hop, end - start), 1)

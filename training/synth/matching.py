@@ -23,7 +23,7 @@ def covers(signal: Mapping[str, Any], emission: Emission, sample_rate: float, to
     if abs(signal["frequency"] / sample_rate - emission.frequency) >= reach:
         return False
     if tolerance and emission.label != CARRIER:
-        return 1 / tolerance <= width / emission.occupied_bandwidth() <= tolerance
+        return width / tolerance <= emission.occupied_bandwidth() <= width * tolerance
     return width < 10 * (reach + RESOLUTION)
 
 

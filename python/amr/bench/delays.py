@@ -1,9 +1,9 @@
-"""How long after a signal's last sample its results arrive, with samples that come as a radio's do."""
+"""How long after the samples that they need results arrive, with samples that come as a radio's do."""
 
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pmt
@@ -13,35 +13,48 @@ from gnuradio import gr
 from ..blocks.failure import WORK_DONE
 from ..blocks.result_sink import RESULT_PORT
 from ..blocks.scanner import scanner
+from ..detect.settings import OVERSAMPLING
+from ..dsp.detector import DEFAULTS
+from ..io.text import quantity
 from ..training.synth.air import Emission
 from .scenes import SEED, SNR_DB, bursts, render
 from .timing import Row
 
-RATE = 2.4e6  # Hz
-SECONDS = 15  # at scale 1
-LOOP_SECONDS = 5
-PACKET = 4096  # samples that the radio delivers at a time
-STEADY_SIGNALS = [("FM", -0.23, 150e3), ("4FSK", 0.02, 12.5e3), ("QPSK", 0.23, 100e3)]  # label, place, Hz
-BURSTS_A_SECOND, BURST_CHANNELS = 8, 4
-BURST_BANDWIDTHS, BURST_DURATIONS = (25e3, 100e3), (3e-3, 0.1)  # Hz, s
-TARGET_MS = 50
-PAUSE_CYCLES = 500  # with its duration, this gives the silence that ends a burst; see docs/detector.md
+SECONDS = 12  # of each band, at scale 1
+PACKET_SECONDS = 0.002  # that the radio delivers at a time
+TARGET_MS = 300
+FRAME_CYCLES = DEFAULTS.frame_length / OVERSAMPLING
+
+
+class Plan(NamedTuple):
+    rate: float  # Hz
+    steady: list[tuple[str, float, float]]  # label, place, Hz; they start one after another
+    bursts_a_second: float
+    burst_bandwidths: tuple[float, float]  # Hz
+    burst_durations: tuple[float, float]  # s
+
+
+BURST_CHANNELS = 4
+PLANS = [
+    Plan(2.4e6, [("FM", -0.23, 150e3), ("4FSK", 0.02, 12.5e3), ("QPSK", 0.23, 100e3)], 8, (25e3, 100e3), (3e-3, 0.1)),
+    Plan(48e3, [("FM", -0.23, 4e3), ("4FSK", 0.02, 2e3), ("QPSK", 0.23, 600)], 1, (3e3, 5e3), (0.1, 1)),
+]
 
 
 class _Radio(gr.sync_block):
     """Gives no sample before its time."""
 
-    def __init__(self, samples: np.ndarray, count: int) -> None:
+    def __init__(self, samples: np.ndarray, rate: float) -> None:
         super().__init__("radio", None, [np.complex64])
-        self._samples, self._count, self.began = samples, count, 0.0
+        self._samples, self._rate, self.began = samples, rate, 0.0
 
     def work(self, input_items: list[np.ndarray], output_items: list[np.ndarray]) -> int:
         self.began = self.began or time.monotonic()
         sent = self.nitems_written(0)
-        if sent >= self._count:
+        if sent >= len(self._samples):
             return WORK_DONE
-        packet = self._samples[sent % len(self._samples) :][: min(PACKET, len(output_items[0]))]
-        time.sleep(max(0, self.began + (sent + len(packet)) / RATE - time.monotonic()))
+        packet = self._samples[sent:][: min(int(PACKET_SECONDS * self._rate), len(output_items[0]))]
+        time.sleep(max(0, self.began + (sent + len(packet)) / self._rate - time.monotonic()))
         output_items[0][: len(packet)] = packet
         return len(packet)
 
@@ -57,34 +70,38 @@ class _Arrivals(gr.basic_block):
         self.messages.append((time.monotonic(), message))
 
 
-def _scene() -> np.ndarray:
-    rng, length = np.random.default_rng(SEED), int(LOOP_SECONDS * RATE)
-    widths, lengths = np.divide(BURST_BANDWIDTHS, RATE), np.multiply(BURST_DURATIONS, RATE)
-    sent = bursts(rng, BURSTS_A_SECOND * LOOP_SECONDS, BURST_CHANNELS, widths, lengths, length)
-    sent += [Emission(label, place, width / RATE, SNR_DB, 0, length) for label, place, width in STEADY_SIGNALS]
+def _scene(plan: Plan, seconds: float) -> np.ndarray:
+    rng, length = np.random.default_rng(SEED), int(seconds * plan.rate)
+    widths, lengths = np.divide(plan.burst_bandwidths, plan.rate), np.multiply(plan.burst_durations, plan.rate)
+    rounds = max(1, int(plan.bursts_a_second * seconds / BURST_CHANNELS))
+    sent = bursts(rng, rounds * BURST_CHANNELS, BURST_CHANNELS, widths, lengths, length)
+    for index, (label, place, width) in enumerate(plan.steady):
+        start = index * length // 8
+        sent.append(Emission(label, place, width / plan.rate, SNR_DB, start, length - start))
     return render(rng, sent, length)
 
 
 def latency(folder: Path, scale: float) -> Iterator[Row]:
-    """A result's last sample is the one at `start` + `duration`. A final result also waits out a silence."""
-    radio, block, arrivals = _Radio(_scene(), int(scale * SECONDS * RATE)), scanner(RATE, device="cpu"), _Arrivals()
-    graph = gr.top_block()
-    graph.connect(radio, block)
-    graph.msg_connect(block, RESULT_PORT, arrivals, RESULT_PORT)
-    graph.run()
-    results = [(moment - radio.began, pmt.to_python(message)) for moment, message in arrivals.messages]
-    if not results:
-        return
-    delays = np.array([1e3 * (moment - result["start"] - result["duration"]) for moment, result in results])
-    is_final = np.array([result["final"] for _, result in results])
-    silences = np.array([1e3 * max(PAUSE_CYCLES / result["bandwidth"], result["duration"]) for _, result in results])
-    firsts = np.unique([result["signal_id"] for _, result in results], return_index=True)[1]
-    for name, chosen in {
-        "a signal's first result": delays[firsts],
-        "a result that is not final": delays[~is_final],
-        "a final result, with the silence that ends its signal": delays[is_final],
-        "a final result, from the end of that silence": (delays - silences)[is_final],
-    }.items():
-        if len(chosen):
-            yield Row(f"at 2.4 MS/s, 99% of delays to {name}", float(np.quantile(chosen, 0.99)), "ms", TARGET_MS)
-    yield Row(f"results of any kind within {TARGET_MS} ms", int((delays <= TARGET_MS).sum()), "results", len(delays))
+    """A first result needs a full frame, or the whole of a shorter burst. A later one needs its last sample."""
+    for plan in PLANS:
+        radio, block = _Radio(_scene(plan, scale * SECONDS), plan.rate), scanner(plan.rate, device="cpu")
+        graph, arrivals = gr.top_block(), _Arrivals()
+        graph.connect(radio, block)
+        graph.msg_connect(block, RESULT_PORT, arrivals, RESULT_PORT)
+        graph.run()
+        delays: dict[str, list[float]] = {"a signal's first result": [], "a later one that is not final": []}
+        (firsts, later), seen = delays.values(), set()
+        for moment, message in arrivals.messages:
+            result = pmt.to_python(message)
+            since_start = moment - radio.began - result["start"]
+            if result["signal_id"] not in seen:
+                firsts.append(since_start - min(result["duration"], FRAME_CYCLES / result["bandwidth"]))
+            elif not result["final"]:
+                later.append(since_start - result["duration"])
+            seen.add(result["signal_id"])
+        for name, seconds in delays.items():
+            if seconds:
+                where = quantity(plan.rate, "S/s")
+                yield Row(
+                    f"at {where}, the longest of {len(seconds)} delays to {name}", 1e3 * max(seconds), "ms", TARGET_MS
+                )

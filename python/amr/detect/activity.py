@@ -98,7 +98,9 @@ class Watch:
             return self.noise
         means = np.sort(level[len(level) % count :].reshape(-1, count).mean(axis=1))
         resting, loudest = means[len(means) // 5], means[-1]
-        is_rest = (resting < 2.5 * self.noise and loudest > 2.2 * resting) or (resting < 6 * self.noise and loudest > 12 * resting)
+        is_rest = (resting < 2.5 * self.noise and loudest > 2.2 * resting) or (
+            resting < 6 * self.noise and loudest > 12 * resting
+        )
         return max(self.noise, float(resting) * 1.1) if is_rest else self.noise
 
     def runs(self, spectrogram: Spectrogram, known_snr: float = 0.0) -> list[Run]:
@@ -124,4 +126,6 @@ class Watch:
         if not is_own.any() and not known_snr:  # the network found a signal here, so its neighbours start with it
             is_own = (evidence > evidence.max() / 4) & (own > 0)
         times = [place.time(frames + spectrogram.first) for frames in (starts, ends)]
-        return [Run(*run) for run in np.transpose([*times, own * self.width, own / self.noise, evidence])[is_own].tolist()]
+        return [
+            Run(*run) for run in np.transpose([*times, own * self.width, own / self.noise, evidence])[is_own].tolist()
+        ]

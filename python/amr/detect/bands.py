@@ -12,7 +12,10 @@ from .spectrogram import COLUMNS, Geometry
 
 LEAST_VOTE, LEAST_SUPPORT = 0.25, 0.45  # a column's probability, and its mean over a band's columns that agree
 AGREEMENT = 0.6  # the intersection over union of two votes for one band
-EMPTY_DB, FLOOR_DOUBT = 0.7, 2.0  # above the floor, for a column to hold only noise; the factor that a floor may be off by
+EMPTY_DB, FLOOR_DOUBT = (
+    0.7,
+    2.0,
+)  # above the floor, for a column to hold only noise; the factor that a floor may be off by
 CENTRES = np.arange(COLUMNS) + 0.5
 
 

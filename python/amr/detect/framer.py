@@ -12,9 +12,11 @@ from .settings import OVERSAMPLING, FrameTag, Settings, TaggedFrame
 from .track import Track
 
 FIRST_FRAMES = 8  # of a signal, cut as soon as they exist
+NAMED_FRAMES = 4  # after these, a signal's frames are cut from its latest samples and not its earliest
 CLEAR_FIRST_FRAMES, CLEAR_SNR = 5, 16.0  # a clear signal needs fewer
 LONGEST_WAIT_S = 10.0  # for a narrow signal to fill a frame
-STOPPED_S, STOPPED_FRAMES = 0.02, 4  # of silence, after which a burst wider than speech is framed
+# A burst is framed after the longest of these silences: in seconds, in frames of its tile, and in 1 ÷ bandwidth.
+STOPPED_S, STOPPED_FRAMES, STOPPED_CYCLES = 0.02, 4, 400
 QUIET_FRAME = 0.1  # of the loudest frame's energy
 MOST_BROKEN = 0.2  # of the samples; more leave a shape that is not the signal's
 EDGE_FRAMES = 1.5  # of the tile: how far the true edge of a run may be from the one that it shows
@@ -51,19 +53,15 @@ class Framer:
         return start + min(0.7 * self._history.length, LONGEST_WAIT_S * self.settings.sample_rate)
 
     def has_stopped(self, track: Track, now: float) -> bool:
-        return not track.is_speech and now - track.end > max(
-            STOPPED_S * track.sample_rate, STOPPED_FRAMES * track.place.hop
-        )
+        least = max(STOPPED_S * track.sample_rate, STOPPED_FRAMES * track.place.hop)
+        return now - track.end > max(least, STOPPED_CYCLES / track.band.width)
 
     def serve(self, track: Track, now: float, has_ended: bool) -> list[TaggedFrame]:
         """The frames that are due. `now` is as far as the signal has been followed."""
         framing, frames = self._framings.setdefault(track, _Framing()), []
         self._earn(framing, track)
-        # A named signal's next frame is chosen from its latest samples.
-        oldest = max(
-            self._history.start,
-            track.end - 4 * self.frame_time(track) * max(1, framing.credit) if framing.frames >= 4 else 0,
-        )
+        recent = track.end - NAMED_FRAMES * self.frame_time(track) * max(1, framing.credit)
+        oldest = max(self._history.start, recent if framing.frames >= NAMED_FRAMES else 0)
         track.unframed = [run._replace(start=max(run.start, oldest)) for run in track.unframed if run.end > oldest]
         if track.unframed and framing.credit >= 1:
             is_full = track.end - track.unframed[0].start >= self.frame_time(track)
@@ -116,7 +114,9 @@ class Framer:
             return frames
         for start, end in spans[: int(framing.credit)]:
             wanted, margin = 1.1 * int(framing.credit) * self.frame_time(track), EDGE_FRAMES * track.place.hop
-            start, end = (max(start, end - wanted), end) if framing.frames >= 4 else (start, min(end, start + wanted))
+            start, end = (
+                (max(start, end - wanted), end) if framing.frames >= NAMED_FRAMES else (start, min(end, start + wanted))
+            )
             if framing.credit < 1 or self._history.broken_share(start, end) > MOST_BROKEN:
                 continue
             if not (baseband := Baseband.of(self._history, track, start - margin, end + margin)):
@@ -156,7 +156,10 @@ class Framer:
         if has_ended and abs(framing.end - end) > 2 * reach and history.start <= end - 2 * reach:
             late = Baseband.of(history, track, end - 2 * reach, end + reach)
             framing.end = late.end if late else end
-        start, end = (exact if abs(exact - rough) <= 2 * reach else rough for exact, rough in ((framing.start, start), (framing.end, end)))
+        start, end = (
+            exact if abs(exact - rough) <= 2 * reach else rough
+            for exact, rough in ((framing.start, start), (framing.end, end))
+        )
         # A narrow filter's own rise and fall would hide that a signal was on from the first sample, or to the last.
         if track.start <= hop and start < hop:
             start = 0

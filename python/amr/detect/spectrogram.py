@@ -6,7 +6,7 @@ any signal is from 8 to 64 columns wide in the middle of some tile.
 
 from collections import deque
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -44,23 +44,23 @@ class Geometry:
     def of(cls, level: int, index: int, least_size: int) -> "Geometry":
         return cls(level, index, max(least_size, LEAST_POOL * COLUMNS * ZOOM**level))
 
-    @property
+    @cached_property
     def span(self) -> float:
         return float(ZOOM**-self.level)
 
-    @property
+    @cached_property
     def centre(self) -> float:
         return self.index * self.span / 2
 
-    @property
+    @cached_property
     def column_width(self) -> float:
         return self.span / COLUMNS
 
-    @property
+    @cached_property
     def pool(self) -> int:
         return self.size // (COLUMNS * ZOOM**self.level)
 
-    @property
+    @cached_property
     def hop(self) -> int:
         return self.size // 2
 

@@ -13,7 +13,7 @@ from .history import History
 from .network import read_network
 from .settings import Settings, TaggedFrame
 from .spectrogram import COLUMNS, WINDOW, ZOOM, Geometry
-from .tile import SOON_FRAMES, STEP_FRAMES, Tile
+from .tile import OWN_REACH, UNDECIDED_FRAMES, Tile
 from .track import Track
 from .tracker import Look, Tracker
 
@@ -86,14 +86,18 @@ class Stream:
         return frames
 
     def _visit(self, tile: Tile, has_ended: bool) -> None:
-        spectrogram, is_due = tile.spectrogram, has_ended or self._history.end >= tile.next_look
-        if not is_due and spectrogram.waiting < (STEP_FRAMES if tile.place.level else 1):
+        spectrogram, is_due = tile.spectrogram, self._history.end >= tile.next_look or (has_ended and not tile.is_settled)
+        if not (is_due or has_ended) and spectrogram.waiting * tile.place.hop < tile.step:
             return
         if len(frames := spectrogram.advance()):
             tracks = self._tracker.near(tile)
             is_due |= self._tracker.follow(tile, [track for track in tracks if track.place == tile.place], frames)
             is_due |= tile.has_changed(frames, (track.band for track in tracks if track.end > tile.now - track.hang))
-        if is_due and (len(frames) or has_ended) and spectrogram.length >= (FEWEST_ZOOMED_FRAMES if tile.place.level else 1):
+        if (
+            is_due
+            and (len(frames) or has_ended)
+            and spectrogram.length >= (FEWEST_ZOOMED_FRAMES if tile.place.level else 1)
+        ):
             self._look(tile, has_ended)
 
     def _look(self, tile: Tile, has_ended: bool) -> None:
@@ -108,7 +112,7 @@ class Stream:
             if zoom_time:
                 # A burst too short for the next level stays here. A faint signal may show only there.
                 bursts = [track for track in tracks if track.end - track.start < zoom_time and track.snr > PLAIN_SNR]
-                if not tracks or len(bursts) < len(tracks):
+                if not tracks or len(bursts) < len(tracks) or self._is_zoomed(tile, band, tracks[0].start):
                     zooms.append((band, tracks if all(track.snr > PLAIN_SNR for track in tracks) else []))
                     continue
             for track in tracks:
@@ -122,6 +126,10 @@ class Stream:
         tile.schedule(min(due, default=None), has_news=len(self._tracker.open) > known)
         return self._zoom(look, zooms)
 
+    def _is_zoomed(self, tile: Tile, band: Band, time: float) -> bool:
+        finer = (other for place, other in self._tiles.items() if place.level == tile.place.level + 1)
+        return any(other.wanted_until(band) > time for other in finer)
+
     def _zoom_time(self, tile: Tile, has_ended: bool) -> float:
         """How long a narrow signal must last to be left to the next level; 0 on the last level."""
         level, finer = tile.place.level, Geometry.of(tile.place.level + 1, 0, self._least_size)
@@ -133,7 +141,7 @@ class Stream:
     def _last_chance(self, tile: Tile, track: Track) -> float:
         """The last time at which a later look would still see the start of `track`."""
         hop = tile.place.hop
-        return track.start + (WINDOW - WINDOW // 8) * hop - max(2 * SOON_FRAMES * hop, self._step * self._history.hop)
+        return track.start + (WINDOW - WINDOW // 8) * hop - max(UNDECIDED_FRAMES * hop, self._step * self._history.hop)
 
     def _ripe_at(self, tile: Tile, track: Track, zoom_time: float) -> float:
         """When a signal that is still on the air has been seen for long enough to be reported, or zoomed in on."""
@@ -162,6 +170,7 @@ class Stream:
                 continue
             has_ended = tracks and tile.now - tracks[-1].end > tracks[-1].hang
             end = tracks[-1].end if has_ended else tile.next_look + self._step * self._history.hop
-            low, high = (round(2 * ZOOM**level * edge) for edge in (band.low, band.high))
+            spare = min(0.9 * (OWN_REACH - 0.25) / ZOOM**level, band.width / 2)  # what a tile owns of the next
+            low, high = (round(2 * ZOOM**level * edge) for edge in (band.low + spare, band.high - spare))
             for index in range(low, high + 1):
                 self._tile(level, index).want(band, start, end)

@@ -10,9 +10,12 @@ from .bands import Band
 from .history import History
 from .spectrogram import COLUMNS, Geometry, Spectrogram
 
-STEP_FRAMES = 24  # that a zoomed tile waits for before it follows its signals
-SOON_FRAMES = 32  # until the next look, while something is undecided
-LONGEST_REST_S, LONGEST_REST_FRAMES = 4.0, 256  # between looks, whichever is longer
+# A zoomed tile follows its signals in steps, and rests between looks. Of each pair, the longer holds.
+STEP_S, STEP_FRAMES = 0.09, 24
+SHORTEST_REST_S, SHORTEST_REST_FRAMES = 0.4, 128
+LONGEST_REST_S, LONGEST_REST_FRAMES = 4.0, 256
+UNDECIDED_FRAMES = 64  # the most until the next look, while a signal is undecided
+OWN_REACH = 0.31  # of a zoomed tile's span, from its centre; tiles are half a span apart
 CHANGE_EVIDENCE = 18.0  # nats, for the CFAR test to call for a look
 REFERENCE_STEPS = 5
 
@@ -26,12 +29,18 @@ class Tile:
         self.next_look = 0.0
         self.is_undecided = False
         self._means: deque[tuple[np.ndarray, int]] = deque(maxlen=REFERENCE_STEPS)
-        self._rest, self._longest_rest = 0.0, max(LONGEST_REST_S * sample_rate, LONGEST_REST_FRAMES * place.hop)
+        self.step = max(STEP_S * sample_rate, STEP_FRAMES * place.hop) if place.level else place.hop
+        self._rest, self._shortest_rest = 0.0, max(SHORTEST_REST_S * sample_rate, SHORTEST_REST_FRAMES * place.hop)
+        self._longest_rest = max(LONGEST_REST_S * sample_rate, LONGEST_REST_FRAMES * place.hop)
         self._looked = -np.inf
 
     @property
     def now(self) -> float:
         return self.place.time(self.spectrogram.end)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self.is_undecided and self._rest > self._shortest_rest
 
     @property
     def is_spent(self) -> bool:
@@ -45,8 +54,8 @@ class Tile:
         return slice(max(0, int(low)), max(0, int(high) + 1))
 
     def owns(self, band: Band) -> bool:
-        """Tiles overlap, and each answers for its middle half."""
-        reach = 0.27 * self.place.span + band.is_narrow * band.width / 2
+        """Tiles overlap, and each answers for the signals that are centred in its middle."""
+        reach = OWN_REACH * self.place.span + band.is_narrow * band.width / 2
         return not self.place.level or abs(band.centre - self.place.centre) < reach
 
     def wanted_until(self, band: Band) -> float:
@@ -76,7 +85,6 @@ class Tile:
 
     def schedule(self, due: float | None, has_news: bool) -> None:
         """After a look. An undecided signal is `due` another; while there is no news, looks come ever more seldom."""
-        soon = SOON_FRAMES * self.place.hop
-        self._rest = min(4 * soon if has_news else max(3 * self._rest, 4 * soon), self._longest_rest)
+        self._rest = self._shortest_rest if has_news else min(max(4 * self._rest, self._shortest_rest), self._longest_rest)
         self._looked, self.is_undecided = self.now, due is not None
-        self.next_look = self.now + self._rest if due is None else min(max(due, self.now), self.now + 2 * soon)
+        self.next_look = self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)

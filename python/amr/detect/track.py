@@ -56,10 +56,6 @@ class Track:
         return self.snr * self.watch.noise * self.watch.width
 
     @property
-    def is_speech(self) -> bool:
-        return self.band.width * self.sample_rate <= SPEECH_HZ
-
-    @property
     def hang(self) -> float:
         """The silence that ends it."""
         second, is_pulsed = self.sample_rate, self.longest_run <= PULSE_FRAMES * self.place.hop
@@ -70,6 +66,6 @@ class Track:
             ),
             min(self.end - self.start, PAUSE_S * second),
             min(2 * self.longest_pause, LONGEST_PAUSE_S * second),
-            self.is_speech * LONGEST_PAUSE_S * second,
+            (self.band.width * second <= SPEECH_HZ) * LONGEST_PAUSE_S * second,
             2 * self.place.hop,
         )

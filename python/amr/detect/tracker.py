@@ -163,6 +163,9 @@ class Tracker:
     def _is_splatter(self, track: Track) -> bool:
         """Whether a narrower signal that is already known has most of its power."""
         return any(
-            track.band.holds(known.band) and known.start < track.end and known.end > track.start - known.place.hop - known.hang and known.power > track.power / 2
+            track.band.holds(known.band)
+            and known.start < track.end
+            and known.end > track.start - known.place.hop - known.hang
+            and known.power > track.power / 2
             for known in self.open + self.closing
         )
