@@ -71,12 +71,11 @@ def train(
     seed: int,
     device: str,
     checkpoint: Checkpoint | None,
-    network: SceneNetwork | None = None,
 ) -> SceneNetwork:
     """It resumes from `checkpoint`, which it writes after every epoch."""
     torch.manual_seed(seed)
     where = choose_device(device)
-    network = (network or SceneNetwork()).to(where, memory_format=torch.channels_last)
+    network = SceneNetwork().to(where, memory_format=torch.channels_last)
 
     def batch_loss(rows: Tensor) -> Tensor:
         halves = [batch(data, half, bool(index)) for index, half in enumerate(rows.chunk(2))]

@@ -11,6 +11,7 @@ from .network import FLOOR_STEP_DB, IS_NARROW, NARROW, NOISE_FLOOR, REACHES, SIZ
 from .spectrogram import COLUMNS, Geometry
 
 LEAST_VOTE, LEAST_SUPPORT = 0.25, 0.45  # a column's probability, and its mean over a band's columns that agree
+GUEST_SCORES = (0.7, 0.97)  # that a band needs within another: off its centre, and on it
 AGREEMENT = 0.6  # the intersection over union of two votes for one band
 EMPTY_DB, FLOOR_DOUBT = (
     0.7,
@@ -76,6 +77,12 @@ def _elected(outputs: np.ndarray) -> Iterator[Band]:
             yield Band(low, high, score)
 
 
+def _is_part(band: Band, host: Band) -> bool:
+    """A band within another is more often a part of it than a signal on top, most of all where a carrier would be."""
+    is_centred = abs(band.centre - host.centre) < max(1.0, 0.06 * host.width)
+    return host.holds(band) and band.score < min(GUEST_SCORES[is_centred], host.score + 0.15)
+
+
 def find_bands(outputs: np.ndarray, place: Geometry) -> list[Band]:
     """From OUTPUTS × COLUMNS."""
     bands: list[Band] = []
@@ -92,4 +99,5 @@ def find_bands(outputs: np.ndarray, place: Geometry) -> list[Band]:
         if any(band.score > narrow.score for band in twins if narrow.width < 1.5 * band.width):
             continue
         bands = [band for band in bands if band.is_narrow or band not in twins] + [narrow]
+    bands = [band for band in bands if not any(_is_part(band, host) for host in bands)]
     return [Band(place.frequency(band.low), place.frequency(band.high), band.score, band.is_narrow) for band in bands]

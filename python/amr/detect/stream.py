@@ -86,7 +86,10 @@ class Stream:
         return frames
 
     def _visit(self, tile: Tile, has_ended: bool) -> None:
-        spectrogram, is_due = tile.spectrogram, self._history.end >= tile.next_look or (has_ended and not tile.is_settled)
+        spectrogram, is_due = (
+            tile.spectrogram,
+            self._history.end >= tile.next_look or (has_ended and not tile.is_settled),
+        )
         if not (is_due or has_ended) and spectrogram.waiting * tile.place.hop < tile.step:
             return
         if len(frames := spectrogram.advance()):
@@ -99,6 +102,7 @@ class Stream:
             and spectrogram.length >= (FEWEST_ZOOMED_FRAMES if tile.place.level else 1)
         ):
             self._look(tile, has_ended)
+        self._tracker.close_silent(tile)
 
     def _look(self, tile: Tile, has_ended: bool) -> None:
         if not (seen := features(tile.spectrogram, self._history)):

@@ -85,6 +85,10 @@ class Tile:
 
     def schedule(self, due: float | None, has_news: bool) -> None:
         """After a look. An undecided signal is `due` another; while there is no news, looks come ever more seldom."""
-        self._rest = self._shortest_rest if has_news else min(max(4 * self._rest, self._shortest_rest), self._longest_rest)
+        self._rest = (
+            self._shortest_rest if has_news else min(max(4 * self._rest, self._shortest_rest), self._longest_rest)
+        )
         self._looked, self.is_undecided = self.now, due is not None
-        self.next_look = self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)
+        self.next_look = (
+            self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)
+        )

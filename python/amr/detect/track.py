@@ -29,6 +29,7 @@ class Track:
     longest_run: float = 0.0
     longest_pause: float = 0.0
     confirmed_power: float = 0.0  # when the network last found its band
+    has_guest: bool = False  # whether the network then saw a narrower signal on it
     misses: int = 0  # looks in a row at which the network has not found its band
     unframed: list[Run] = field(default_factory=list)
     _run_start: float = -1.0

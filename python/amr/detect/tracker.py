@@ -13,6 +13,8 @@ from .track import Track
 SIGNAL_EVIDENCE = 24.0  # nats, in its band's power, for a signal to be believed
 MOST_MISSES = 3  # looks in a row at which a signal's band was not found
 TAKEOVER_GAIN = 2.5  # in the power of a band that the network no longer finds
+DRIFTING_FRAMES = 32  # that a signal must have lasted, for its silence to be taken for drift
+PLAIN_HOST = 0.75  # the score of a signal, for what is seen within it to be taken for a part of it
 LARGEST_GROWTH = 4  # of a signal's band; a far wider one is another signal on top of it
 
 
@@ -69,15 +71,20 @@ class Tracker:
         self._ended[track.band] = max(track.end, self._ended.get(track.band, 0))
 
     def follow(self, tile: Tile, tracks: Sequence[Track], frames: np.ndarray) -> bool:
-        """Extends the tile's own `tracks` by its newest `frames`. Returns whether a new signal follows one of them."""
-        is_followed = False
+        """Extends the tile's own `tracks` by its newest `frames`. Returns whether the network should look at them."""
+        is_due = False
         for track in tracks:
             steady = track.watch.stays_on(tile.spectrogram, frames, track.snr)
-            later = track.extend([steady] if steady else track.watch.runs(tile.spectrogram, track.snr))
-            is_followed |= bool(later)
-            if later or tile.now - track.end > track.hang:
-                self.close(track)
-        return is_followed
+            if track.extend([steady] if steady else track.watch.runs(tile.spectrogram, track.snr)):
+                self.close(track)  # another signal follows it
+                is_due = True
+            elif tile.now - track.end > track.hang and track.end - track.start > DRIFTING_FRAMES * tile.place.hop:
+                is_due = True  # it may only have drifted out of its band
+        return is_due
+
+    def close_silent(self, tile: Tile) -> None:
+        for track in [track for track in self.open if track.place == tile.place and tile.now - track.end > track.hang]:
+            self.close(track)
 
     def match(self, look: Look) -> list[Band]:
         """Brings the known signals up to date, and returns the bands that are none of them."""
@@ -96,7 +103,7 @@ class Tracker:
             if track.place == look.tile.place:
                 self._miss(look, track)
         level = look.tile.place.level
-        hosts = [track.band for track in self.open if track.place.level >= level and not track.band.is_narrow]
+        hosts = [track.band for track in self.near(look.tile) if (track.place.level >= level or not track.has_guest) and not track.band.is_narrow and track.band.score > PLAIN_HOST]
         for band in (band for band in look.bands if band not in look.claimed):
             # A pause leaves only a part of a signal, such as its carrier. A guest is seen together with its host.
             is_guest = any(other.holds(band) and not is_same(other, band) for other in look.bands)
@@ -121,12 +128,17 @@ class Tracker:
         for piece in [other for other in self.open if other is not track and other.place == tile.place]:
             if band.holds(piece.band) and not any(is_same(piece.band, other) for other in look.others(band)):
                 piece.misses = MOST_MISSES
-        # It widens at once, and narrows slowly, since speech and data do not always fill their band.
-        low, high = track.band.low, track.band.high
-        low, high = min(band.low, low + (band.low - low) / 3), max(band.high, high + (band.high - high) / 3)
+        # It widens and drifts at once, but narrows slowly, since speech and data do not always fill their band.
+        low, high, has_moved = track.band.low, track.band.high, band.overlap(track.band) < 0.9 * band.width
+        share = 1 if has_moved else 1 / 3
+        low, high = min(band.low, low + (band.low - low) * share), max(band.high, high + (band.high - high) * share)
         track.band = Band(low, high, (band.score + track.band.score) / 2, band.is_narrow and track.band.is_narrow)
+        track.has_guest = any(band.holds(other) and not is_same(band, other) for other in look.bands)
         track.place, track.room, track.misses = tile.place, _room(band, look.others(band)), 0
-        track.watch, track.confirmed_power = look.watch(track.band), track.power
+        track.watch = look.watch(track.band)
+        if has_moved:
+            track.extend(track.watch.runs(tile.spectrogram, track.snr))
+        track.confirmed_power = track.power
 
     def _miss(self, look: Look, track: Track) -> None:
         inside = [band for band in look.bands if track.band.holds(band)]
@@ -137,7 +149,7 @@ class Tracker:
 
     def candidates(self, look: Look, band: Band) -> list[Track]:
         """The signals in an unmatched band that have not been reported, earliest first."""
-        is_guest = any(other.holds(band) for other in look.bands)
+        is_guest, has_guest = any(other.holds(band) for other in look.bands), any(map(band.holds, look.bands))
         ended = [
             end
             for other, end in self._ended.items()
@@ -153,10 +165,10 @@ class Tracker:
         while runs:
             found.append(Track(band, place, watch, room, self._sample_rate, runs[0].start, runs[0].start))
             runs = found[-1].extend(runs)
-            found[-1].confirmed_power = found[-1].power
+            found[-1].confirmed_power, found[-1].has_guest = found[-1].power, has_guest
         wanted = look.tile.wanted_until(band)
         found = [track for track in found if track.evidence > SIGNAL_EVIDENCE and track.start < wanted]
-        if found and not any(band.holds(other) for other in look.bands):
+        if not has_guest:
             return [track for track in found if not self._is_splatter(track)]
         return found
 
