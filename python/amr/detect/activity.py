@@ -14,6 +14,7 @@ RUN_EVIDENCE = 11.0  # nats, to start or end a run
 OUTSHONE = 100  # what lies this far below a signal is leakage, and not the signal
 ABOVE_FLANKS = 1.5  # a run that lifts a flank more than the band itself belongs to a neighbour or a wider signal
 RESTING_LOOKS = 40  # independent powers in each mean that the noise between bursts is judged from
+SPREAD_SNR = 10.0  # of a run, for its spectrum to be judged
 WIDEST_FLANK = 16  # columns
 
 
@@ -25,6 +26,7 @@ class Run(NamedTuple):
     power: float  # above the noise
     snr: float
     evidence: float  # nats
+    spread: float = 0.0  # the columns that its power is spread over; 0 if it is too weak to say
 
 
 def runs_in(ratio: np.ndarray, looks: float, snr: float, evidence: float = RUN_EVIDENCE) -> list[tuple[int, int]]:
@@ -64,7 +66,8 @@ class Watch:
         reach = 1 + min(max(2, (end - first) // 3), WIDEST_FLANK)
         flanks = [slice(max(0, first - reach), max(0, first - 1)), slice(end + 1, min(end + reach, COLUMNS))]
         flanks = [flank for flank in flanks if flank.stop - flank.start > 1]
-        noise = float(floor[columns].mean())
+        # Where a receiver's pass band shows on both sides, the noise under the signal is no lower than that.
+        noise = max(float(floor[columns].mean()), min((float(floor[flank].max()) for flank in flanks), default=0))
         if flanks and any(other.holds(band) for other in others):
             noise = max(noise, min(_median(spectrogram.power()[:, flank].mean(axis=1)) for flank in flanks))
         return cls(
@@ -103,6 +106,10 @@ class Watch:
         )
         return max(self.noise, float(resting) * 1.1) if is_rest else self.noise
 
+    def _spread(self, frames: np.ndarray) -> float:
+        excess = frames[:, self.columns].mean(axis=0) - self.noise
+        return float(np.count_nonzero(excess > excess.max() / 25))
+
     def runs(self, spectrogram: Spectrogram, known_snr: float = 0.0) -> list[Run]:
         """In the whole window. A signal that is known to have had `known_snr` is not mistaken for far weaker ones."""
         level, place = spectrogram.power()[:, self.columns].mean(axis=1, dtype=float), spectrogram.geometry
@@ -125,7 +132,8 @@ class Watch:
         is_own = own > ABOVE_FLANKS * np.max(beside, axis=0, initial=0) if beside else own > 0
         if not is_own.any() and not known_snr:  # the network found a signal here, so its neighbours start with it
             is_own = (evidence > evidence.max() / 4) & (own > 0)
+        spreads = [self._spread(spectrogram.power()[first:end]) if ratio > SPREAD_SNR else 0 for (first, end), ratio in zip(spans, ratios, strict=True)]
         times = [place.time(frames + spectrogram.first) for frames in (starts, ends)]
         return [
-            Run(*run) for run in np.transpose([*times, own * self.width, own / self.noise, evidence])[is_own].tolist()
+            Run(*run) for run in np.transpose([*times, own * self.width, own / self.noise, evidence, spreads])[is_own].tolist()
         ]

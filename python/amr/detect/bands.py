@@ -54,7 +54,7 @@ def noise_floor(outputs: np.ndarray, mean: np.ndarray) -> np.ndarray:
         return floor
     # The noise beside a signal is measured, and so is better than the network's guess, unless it is a stop band's.
     beside = np.exp(np.interp(np.arange(COLUMNS), empty, uniform_filter1d(np.log(floor[empty]), 7, mode="nearest")))
-    return np.where((beside < FLOOR_DOUBT * floor) & (floor < FLOOR_DOUBT * beside), beside, floor)
+    return np.where(floor < FLOOR_DOUBT * beside, np.minimum(beside, np.maximum(FLOOR_DOUBT * floor, mean / 3)), floor)
 
 
 def _elected(outputs: np.ndarray) -> Iterator[Band]:

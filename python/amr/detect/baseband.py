@@ -16,7 +16,10 @@ EDGE_EVIDENCE = 9.0  # nats
 FEWEST_SAMPLES = 8
 FEWEST_CYCLES = 24  # duration × bandwidth: fewer leave too few samples to classify
 NARROWEST = 4e-5  # a bare carrier's bandwidth; in a narrower frame its wander would look like modulation
-LEAST_OF_BAND = 0.45  # a narrower measurement is of a pause or an idle tone, and the network's band holds
+# A narrower measurement is of a pause or an idle tone, and the network's band holds. A packet has no pauses, but may
+# share its band with wider ones.
+LEAST_OF_BAND, PACKET_CYCLES = (0.45, 0.12), 1500
+MOST_NOTCHED = 0.2  # of a signal's band, to keep narrower signals on it out of its frames
 CUTOFF, TRANSITION = 0.3, 0.15  # of a frame's sample rate: where its filter is at half amplitude, and the slope's width
 
 
@@ -82,6 +85,10 @@ class Baseband:
         )
         # A gain that falls to zero within the band's edges, so that a neighbour stays out and the filter rings little.
         gains = ((0.5 - np.abs(fft.fftfreq(size)) * size / duration / (high - low)) * 25 + 0.7).clip(0, 1)
+        places = (fft.fftfreq(size) * size + shift) / duration + channel.centre
+        if sum(guest.width for guest in track.guests) < MOST_NOTCHED * band.width:
+            for guest in track.guests:
+                gains[(places > guest.low) & (places < guest.high)] = 0
         step = duration / size
         bins = _retuned(
             fft.fft(samples * np.float32(track.watch.noise**-0.5), padded),
@@ -111,9 +118,10 @@ class Baseband:
         for first, end in runs_in(ratio, looks / 2, 0.8 + 2 / looks, 0.7 * EDGE_EVIDENCE):
             excess[first:end] = ratio[first:end] - 1
         low, high, centre = band.low, band.high, band.centre
+        is_packet = (track.end - track.start) * band.width < PACKET_CYCLES
         if excess.any():
             found = Occupancy(*(self.centre + value / self.step for value in occupied(excess)))
-            if band.is_narrow or found.width > LEAST_OF_BAND * band.width:
+            if band.is_narrow or found.width > LEAST_OF_BAND[is_packet] * band.width:
                 low, high, centre = found
             elif abs(found.centre - centre) < band.width / 5:
                 centre = found.centre

@@ -10,6 +10,7 @@ from .spectrogram import Geometry
 HANG_CYCLES, LONGEST_HANG_S = 500, 2.0  # of silence, as a multiple of 1 ÷ bandwidth, and at most
 PAUSE_S, LONGEST_PAUSE_S = 0.15, 1.0  # what a signal that has lasted as long is allowed; and one that has paused before
 SPEECH_HZ = 4e3  # a signal no wider than this may pause for breath
+UNLIKE_WIDTHS = 3.0  # the ratio of two packets' spreads
 PULSE_FRAMES, PULSE_HANG_FRAMES = 3, 256  # pulses too short to resolve count as a train, however sparse
 
 
@@ -29,7 +30,8 @@ class Track:
     longest_run: float = 0.0
     longest_pause: float = 0.0
     confirmed_power: float = 0.0  # when the network last found its band
-    has_guest: bool = False  # whether the network then saw a narrower signal on it
+    guests: list[Band] = field(default_factory=list)  # the narrower signals that the network then saw on it
+    spread: float = 0.0  # of its latest run
     misses: int = 0  # looks in a row at which the network has not found its band
     unframed: list[Run] = field(default_factory=list)
     _run_start: float = -1.0
@@ -39,7 +41,7 @@ class Track:
         runs = [run._replace(start=max(run.start, self.end)) for run in runs if run.end > self.end]
         for index, run in enumerate(runs):
             pause, length = run.start - self.end, run.end - run.start
-            if self.on_time and pause > self.hang:
+            if self.on_time and (pause > self.hang or self._is_unlike(run, pause)):
                 return runs[index:]
             if pause or not self.on_time:
                 self._run_start = run.start
@@ -48,8 +50,15 @@ class Track:
             self.end, self.on_time = run.end, self.on_time + length
             self.energy, self.evidence = self.energy + run.power * length, self.evidence + run.evidence
             self.snr += (run.snr - self.snr) * length / min(self.on_time, length + 64 * self.place.hop)
+            self.spread = run.spread
             self.unframed.append(run)
         return []
+
+    def _is_unlike(self, run: Run, pause: float) -> bool:
+        """Whether a packet is so much wider or narrower than the last that it must be another transmitter's."""
+        narrower, wider = sorted([run.spread, self.spread])
+        is_packet = pause * self.band.width > HANG_CYCLES and self.band.width * self.sample_rate > SPEECH_HZ
+        return is_packet and narrower > 0 and wider > UNLIKE_WIDTHS * narrower
 
     @property
     def power(self) -> float:

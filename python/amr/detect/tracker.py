@@ -43,6 +43,9 @@ class Look:
     def others(self, band: Band) -> list[Band]:
         return [other for other in self.bands if other is not band]
 
+    def guests(self, band: Band) -> list[Band]:
+        return [other for other in self.bands if band.holds(other) and not is_same(band, other)]
+
     def watch(self, band: Band) -> Watch:
         others = [other for other in self.bands if not is_same(band, other)]
         return Watch.of(band, others, self.floor, self.tile.spectrogram)
@@ -54,7 +57,7 @@ class Tracker:
         self._sample_rate, self._memory = sample_rate, memory
         self.open: list[Track] = []
         self.closing: list[Track] = []  # ended, but not yet framed for the last time
-        self._ended: dict[Band, float] = {}
+        self._ended: list[Track] = []
 
     def near(self, tile: Tile) -> list[Track]:
         centre, reach = tile.place.centre, tile.place.span / 2
@@ -63,12 +66,12 @@ class Tracker:
     def close(self, track: Track) -> None:
         self.open.remove(track)
         self.closing.append(track)
-        self._ended = {
-            band: end
-            for band, end in self._ended.items()
-            if end > track.end - self._memory and not (end <= track.end and band.similarity(track.band) > 0.7)
-        }
-        self._ended[track.band] = max(track.end, self._ended.get(track.band, 0))
+        self._ended = [
+            other
+            for other in self._ended
+            if other.end > track.end - self._memory
+            and not (other.end <= track.end and other.band.similarity(track.band) > 0.7)
+        ] + [track]
 
     def follow(self, tile: Tile, tracks: Sequence[Track], frames: np.ndarray) -> bool:
         """Extends the tile's own `tracks` by its newest `frames`. Returns whether the network should look at them."""
@@ -103,7 +106,13 @@ class Tracker:
             if track.place == look.tile.place:
                 self._miss(look, track)
         level = look.tile.place.level
-        hosts = [track.band for track in self.near(look.tile) if (track.place.level >= level or not track.has_guest) and not track.band.is_narrow and track.band.score > PLAIN_HOST]
+        hosts = [
+            track.band
+            for track in self.near(look.tile)
+            if (track.place.level >= level or not track.guests)
+            and not track.band.is_narrow
+            and track.band.score > PLAIN_HOST
+        ]
         for band in (band for band in look.bands if band not in look.claimed):
             # A pause leaves only a part of a signal, such as its carrier. A guest is seen together with its host.
             is_guest = any(other.holds(band) and not is_same(other, band) for other in look.bands)
@@ -133,7 +142,7 @@ class Tracker:
         share = 1 if has_moved else 1 / 3
         low, high = min(band.low, low + (band.low - low) * share), max(band.high, high + (band.high - high) * share)
         track.band = Band(low, high, (band.score + track.band.score) / 2, band.is_narrow and track.band.is_narrow)
-        track.has_guest = any(band.holds(other) and not is_same(band, other) for other in look.bands)
+        track.guests = look.guests(band)
         track.place, track.room, track.misses = tile.place, _room(band, look.others(band)), 0
         track.watch = look.watch(track.band)
         if has_moved:
@@ -149,11 +158,12 @@ class Tracker:
 
     def candidates(self, look: Look, band: Band) -> list[Track]:
         """The signals in an unmatched band that have not been reported, earliest first."""
-        is_guest, has_guest = any(other.holds(band) for other in look.bands), any(map(band.holds, look.bands))
+        is_guest, guests = any(other.holds(band) for other in look.bands), look.guests(band)
         ended = [
-            end
-            for other, end in self._ended.items()
-            if other.overlap(band) and (is_same(other, band) or (other.holds(band) and not is_guest))
+            other.end
+            for other in self._ended
+            if other.band.low < band.high and other.band.high > band.low
+            if is_same(other.band, band) or (other.band.holds(band) and not is_guest and not other.guests)
         ]
         watch, place, since = look.watch(band), look.tile.place, max(ended, default=-np.inf)
         runs: list[Run] = [
@@ -165,10 +175,10 @@ class Tracker:
         while runs:
             found.append(Track(band, place, watch, room, self._sample_rate, runs[0].start, runs[0].start))
             runs = found[-1].extend(runs)
-            found[-1].confirmed_power, found[-1].has_guest = found[-1].power, has_guest
+            found[-1].confirmed_power, found[-1].guests = found[-1].power, guests
         wanted = look.tile.wanted_until(band)
         found = [track for track in found if track.evidence > SIGNAL_EVIDENCE and track.start < wanted]
-        if not has_guest:
+        if not guests:
             return [track for track in found if not self._is_splatter(track)]
         return found
 

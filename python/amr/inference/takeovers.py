@@ -86,7 +86,8 @@ class Takeovers:
         """Gives the frequency to its held frames, and returns the frame that ends what was there."""
         assert frequency.latest
         latest, first = frequency.latest, frequency.held[0]
-        change = (_end(latest) + _end(first.tag)) / 2
+        first_start = _end(first.tag) - first.tag["length"] / first.tag["frame_rate"]
+        change = (_end(latest) + max(first_start, _end(latest))) / 2
         self._is_renumbering = True
         frequency.signal_id, frequency.start, frequency.votes = self._number(0), change, 0 * frequency.votes
         frequency.bandwidth = float(np.mean([tag["frame_rate"] for tag, _, _ in frequency.held])) / OVERSAMPLING
