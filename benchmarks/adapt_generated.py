@@ -15,9 +15,9 @@ from gnuradio.amr.dsp.detector import energy
 from gnuradio.amr.results import UNKNOWN
 from gnuradio.amr.training.adapt.protocols import FAMILIES
 from gnuradio.amr.training.evaluation.metrics import expected_calibration_error
+from gnuradio.amr.training.synth.air import Emission, band
 from gnuradio.amr.training.synth.draws import Rng, log_uniform
 from gnuradio.amr.training.synth.modulations import MODULATIONS
-from gnuradio.amr.training.synth.air import Emission, band
 from gnuradio.amr.training.synth.scenes import lone_signal
 from gnuradio.amr.training.synth.strangers import HELD_OUT
 

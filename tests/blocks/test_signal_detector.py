@@ -1,9 +1,12 @@
+import gc
+import weakref
+
 import numpy as np
 import pmt
 import pytest
 from radio import noise, placed, play, psk, three_signals
 
-from gnuradio import amr, blocks
+from gnuradio import amr, blocks, gr
 
 RATE = 1e6
 
@@ -72,3 +75,19 @@ def test_limits_choose_the_signals(rng, settings, kept):
 def test_bad_configuration_names_the_setting(setting):
     with pytest.raises(amr.AmrError, match=next(iter(setting))):
         amr.signal_detector(**setting)
+
+
+def test_blocks_that_only_a_flowgraph_refers_to_live_as_long_as_it_does(rng):
+    graph, results, classifier = gr.top_block(), [], amr.hybrid_classifier()
+    classifier.listeners.append(results.append)
+    graph.connect(blocks.vector_source_c(three_signals(rng)), amr.signal_detector(RATE), classifier)
+    history = weakref.ref(classifier._orphans[-1]._detector)
+    del classifier
+    gc.collect()
+    graph.run()
+    assert sum(result["final"] for result in results) == 3
+    del graph
+    gc.collect()
+    amr.param_extract()
+    gc.collect()
+    assert history() is None

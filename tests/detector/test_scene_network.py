@@ -53,7 +53,10 @@ def test_mirrored_features_are_those_of_the_mirrored_scene(rng):
 
 
 def test_the_truth_decodes_to_the_bands_that_were_sent(rng):
-    sent = [Emission("QPSK", place, width, snr, 0, COUNT) for place, width, snr in [(-0.3, 0.01, 20), (0, 0.4, 10), (0.1, 0.05, 25)]]
+    sent = [
+        Emission("QPSK", place, width, snr, 0, COUNT)
+        for place, width, snr in [(-0.3, 0.01, 20), (0, 0.4, 10), (0.1, 0.05, 25)]
+    ]
     samples, flat = band(rng, sent, COUNT, impaired=False), np.ones(len(PLACES))
     spectrogram, _ = window(samples)
     mean = spectrogram.power().mean(axis=0)
@@ -65,7 +68,9 @@ def test_the_truth_decodes_to_the_bands_that_were_sent(rng):
     bands = sorted(find_bands(outputs, spectrogram.geometry), key=lambda found: found.centre)
     assert [found.is_narrow for found in bands] == [True, False, False]
     assert [found.centre for found in bands] == pytest.approx([-0.3, 0, 0.1], abs=0.004)
-    assert [found.width for found in bands[1:]] == pytest.approx([one.occupied_bandwidth() for one in sent[1:]], rel=0.02)
+    assert [found.width for found in bands[1:]] == pytest.approx(
+        [one.occupied_bandwidth() for one in sent[1:]], rel=0.02
+    )
     assert mean[128] / 10 ** wanted[NOISE_FLOOR, 128] == pytest.approx(1, rel=0.01)
 
 
@@ -77,7 +82,10 @@ def test_one_command_generates_scenes_and_trains_a_network_that_learns(tmp_path,
     scenes = recipe.read_scenes(data)
     seen, wanted = recipe.batch(scenes, torch.arange(len(scenes)))
     with torch.no_grad():
-        shipped, trained, untrained = (recipe.loss(network(seen), wanted) for network in (read_network(), read_network(output), SceneNetwork().eval()))
+        shipped, trained, untrained = (
+            recipe.loss(network(seen), wanted)
+            for network in (read_network(), read_network(output), SceneNetwork().eval())
+        )
     assert shipped < trained < 0.6 * untrained
 
 

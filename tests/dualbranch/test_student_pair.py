@@ -3,9 +3,9 @@ import pytest
 import torch
 
 from gnuradio.amr.errors import AmrError
-from gnuradio.amr.models.runner import Runner
 from gnuradio.amr.models.mcldnn import Mcldnn
 from gnuradio.amr.models.model_file import read_model
+from gnuradio.amr.models.runner import Runner
 from gnuradio.amr.models.student_pair import StudentPair
 from gnuradio.amr.models.symbol_statistics import ConstellationStatistics
 from gnuradio.amr.training.dualbranch.views import rotate

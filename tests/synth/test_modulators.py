@@ -109,7 +109,9 @@ def test_ofdm_subcarriers_come_back_from_behind_the_prefix(seed):
     waveform, samples = made("OFDM", seed)
     sent, prefix, size = (waveform.details[key] for key in ("sent", "prefix", "size"))
     symbols = samples.reshape(len(sent), size + prefix)
-    np.testing.assert_allclose(np.fft.fft(symbols[:, prefix:])[:, -(half := sent.shape[1] // 2) :], sent[:, :half], atol=1e-3)
+    np.testing.assert_allclose(
+        np.fft.fft(symbols[:, prefix:])[:, -(half := sent.shape[1] // 2) :], sent[:, :half], atol=1e-3
+    )
     np.testing.assert_allclose(symbols[:, prefix // 2 : prefix], symbols[:, prefix // 2 - prefix :], atol=1e-5)
 
 

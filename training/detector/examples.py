@@ -22,7 +22,13 @@ from .truth import targets
 
 LABELS = ["scene"]
 FEATURE_STEPS = 127 / LARGEST  # to a unit, in the eight bits that a feature is stored in
-POOLS = {2: 88, 4: 7, 8: 2.5, 16: 1.2, 32: 0.6}  # bins in a column, as at ever higher sample rates, which cost ever more
+POOLS = {
+    2: 88,
+    4: 7,
+    8: 2.5,
+    16: 1.2,
+    32: 0.6,
+}  # bins in a column, as at ever higher sample rates, which cost ever more
 FEWEST_ZOOMED_FRAMES = 6
 
 Example = tuple[np.ndarray, np.ndarray]

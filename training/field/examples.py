@@ -27,7 +27,12 @@ FRAME_LENGTH = 4096
 FRAME_CYCLES = 1700  # a little more than fills a frame
 MOST_FRAMES = 4  # of one signal
 SAMPLE_RATE = 1.5e6  # only the detector's steps and hang times depend on it
-EXAMPLES = {**{label: modulation.examples for label, modulation in MODULATIONS.items()}, NOISE: 1.3, UNKNOWN: 1.2, SCENES: 2.5}
+EXAMPLES = {
+    **{label: modulation.examples for label, modulation in MODULATIONS.items()},
+    NOISE: 1.3,
+    UNKNOWN: 1.2,
+    SCENES: 2.5,
+}
 HIGHEST_SNR_DB = 45
 BARE_CARRIER = 0.1  # of the bandwidth sent
 LONG_SYMBOL = 700  # subcarriers; fully loaded, more are Gaussian noise within one frame
@@ -46,11 +51,15 @@ def _would_mislead(emission: Emission, signal: FrameTag) -> bool:
     details = emission.sent.details
     if emission.label == OFDM and details["sent"].shape[1] > LONG_SYMBOL and details["load"] > 0.7:
         return True
-    return emission.label in ("AM", "FM", "PM") and signal["bandwidth"] < BARE_CARRIER * emission.bandwidth * SAMPLE_RATE
+    return (
+        emission.label in ("AM", "FM", "PM") and signal["bandwidth"] < BARE_CARRIER * emission.bandwidth * SAMPLE_RATE
+    )
 
 
 def _frames_of(signal: FrameTag, frames: list[TaggedFrame]) -> list[TaggedFrame]:
-    return [(tag, frame) for tag, frame in frames if tag["signal_id"] == signal["signal_id"] and tag["length"]][:MOST_FRAMES]
+    return [(tag, frame) for tag, frame in frames if tag["signal_id"] == signal["signal_id"] and tag["length"]][
+        :MOST_FRAMES
+    ]
 
 
 def example(rng: Rng, label: str, snr_db: float, modulator: Modulator | None = None) -> list[TaggedFrame]:
@@ -82,11 +91,17 @@ def _scene_examples(rng: Rng) -> Iterator[Example]:
     for emission, signal in zip(emissions, paired, strict=True):
         modulation = emission.modulation
         is_plain = modulation.ruggedness == 1 and emission.length * emission.bandwidth > modulation.least_cycles / 2
-        is_alone = signal and sum(covers(signal, other, SAMPLE_RATE, None) and other.label != emission.label for other in emissions) == 0
+        is_alone = (
+            signal
+            and sum(covers(signal, other, SAMPLE_RATE, None) and other.label != emission.label for other in emissions)
+            == 0
+        )
         if signal and is_plain and is_alone and not _would_mislead(emission, signal):
             yield emission.label, round(emission.snr_db), _frames_of(signal, frames)
     if all(emission.label == CARRIER for emission in emissions):
-        yield from ((NOISE, 0, _frames_of(signal, frames)) for signal in left if signal["bandwidth"] > 0.02 * SAMPLE_RATE)
+        yield from (
+            (NOISE, 0, _frames_of(signal, frames)) for signal in left if signal["bandwidth"] > 0.02 * SAMPLE_RATE
+        )
 
 
 def make(kind: str, snr_db: float, count: int, rng: Rng) -> Dataset:
@@ -104,4 +119,6 @@ def make(kind: str, snr_db: float, count: int, rng: Rng) -> Dataset:
     )
 
 
-RECIPE = Recipe("field", [*LABELS, SCENES], [2, 4, 6, 8, 10, 12, 15, 18, 22, 27, 33, 42], per_cell=280, per_job=20, make=make)
+RECIPE = Recipe(
+    "field", [*LABELS, SCENES], [2, 4, 6, 8, 10, 12, 15, 18, 22, 27, 33, 42], per_cell=280, per_job=20, make=make
+)

@@ -167,7 +167,11 @@ def receive(rng: Rng, air: np.ndarray, tuned: Emission | None = None, is_whole: 
     if (changes := _gain_changes(rng, samples, tuned, gain.mean() < 0.5)) is not None:
         samples, (gain, noise) = samples * changes, np.multiply([gain, noise], mean_power(changes))
     if chance(rng, 0.1 if gain.min() < 1e-4 else 0.01):
-        samples = lossy(rng, samples, PLACES[np.flatnonzero(gain > gain.max() * log_uniform(rng, 1e-4, 0.7))[-1]] - 0.02 * rng.random())
+        samples = lossy(
+            rng,
+            samples,
+            PLACES[np.flatnonzero(gain > gain.max() * log_uniform(rng, 1e-4, 0.7))[-1]] - 0.02 * rng.random(),
+        )
     if is_whole:
         level = mean_power(samples) ** 0.5
         if chance(rng, 0.25):

@@ -60,6 +60,9 @@ inline void bind_streams(py::module& module)
 
     module.def("is_fed_by_radio", [](const basic_block_sptr& block) { return is_fed_by_radio(*cast_to_block_sptr(block)); });
 
+    // Whether anything but its Python wrapper owns a block.
+    module.def("is_connected", [](basic_block& block) { return block.weak_from_this().use_count() > 1; });
+
     module.def("is_resampled", [](const basic_block_sptr& block) {
         return conversion_before(*cast_to_block_sptr(block)).rate_factor != 1;
     });

@@ -10,12 +10,13 @@ from gnuradio import gr
 
 from ..io.streams import NOTHING, WAIT_SECONDS, Tags
 from .failure import WORK_DONE, fail
+from .lifetime import HeldByFlowgraph
 
 BUFFER_SAMPLES = 1 << 18  # few, large calls keep Python's cost per sample small
 PACED_SECONDS = 0.02  # of samples in one call
 
 
-class ChunkSource(gr.sync_block):
+class ChunkSource(HeldByFlowgraph, gr.sync_block):
     """Plays chunks, each with the tags that came before it, at `pace` samples a second or as fast as they are taken.
 
     An exception ends it; it is logged and kept in `error`.

@@ -15,6 +15,7 @@ from ..dsp.tuned_parameters import Place
 from ..io.text import Report
 from ..limits import LONGEST_FRAME, checked_count
 from .failure import fail
+from .lifetime import HeldByFlowgraph
 from .result_sink import RESULT_PORT, let_sinks_catch_up
 from .tuning import Tuning, radio_tags
 
@@ -25,7 +26,7 @@ GATHERING, POLLING = 0.02, 0.002  # s; a call costs as much as many frames do, s
 _SIGNAL = pmt.intern(SIGNAL_TAG)
 
 
-class FrameSink(gr.basic_block):
+class FrameSink(HeldByFlowgraph, gr.basic_block):
     """Subclasses turn frames into reports. Each report is published, then passed to every one of `listeners`.
 
     An exception ends the block, and with it the flowgraph; it is logged and kept in `error`.

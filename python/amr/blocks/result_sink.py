@@ -12,13 +12,14 @@ from gnuradio import gr
 
 from ..io.text import Report
 from .failure import fail
+from .lifetime import HeldByFlowgraph
 
 RESULT_PORT = pmt.intern("result")
 BACKLOG = 1000  # messages; beyond it the producer waits
 POLLING = 0.002  # s
 
 
-class ResultSink(gr.basic_block):
+class ResultSink(HeldByFlowgraph, gr.basic_block):
     """Gives each message to `take` as a dictionary. The first exception is logged and kept in `error`."""
 
     def __init__(self, name: str, take: Callable[[Report], None]) -> None:

@@ -16,6 +16,7 @@ from ..dsp.detector import DEFAULTS, Detector
 from ..errors import AmrError, cause
 from .backlog import Backlog
 from .failure import WORK_DONE, fail
+from .lifetime import HeldByFlowgraph
 from .tuning import radio_tags
 
 OUTPUT_BUFFER_FRAMES = 256  # lets a Python block downstream work in large batches
@@ -25,7 +26,7 @@ READ_SECONDS, READ_SAMPLES = 0.02, (1 << 13, 1 << 18)  # half of the buffer that
 _SIGNAL = pmt.intern(SIGNAL_TAG)
 
 
-class signal_detector(gr.basic_block):
+class signal_detector(HeldByFlowgraph, gr.basic_block):
     """Finds signals in time and frequency, centres each, and resamples it to 2.5 times its bandwidth.
 
     Input: complex samples.

@@ -12,6 +12,7 @@ from gnuradio import gr
 from ..errors import AmrError
 from ..io.text import Report
 from .failure import fail
+from .lifetime import HeldByFlowgraph
 from .radio_source import Radio
 
 USABLE_SHARE = 0.75  # of the sample rate; radios' filters roll off beyond it
@@ -28,7 +29,7 @@ def sweep_centers(low: float, high: float, sample_rate: float) -> list[float]:
     return [round(low + (step + 0.5) * (high - low) / steps) for step in range(steps)]
 
 
-class Sweep(gr.basic_block):
+class Sweep(HeldByFlowgraph, gr.basic_block):
     """Follows a Soapy source directly. It passes `dwell` seconds, retunes, and drops samples until it has settled.
 
     The source's own tags do not do: it tags the first sample read after a retune, which its driver may have received

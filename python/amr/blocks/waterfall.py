@@ -10,13 +10,14 @@ from gnuradio import gr
 from ..errors import AmrError
 from ..gui.history import ROWS, History
 from .failure import fail
+from .lifetime import HeldByFlowgraph
 from .result_sink import ResultSink
 from .tuning import Tuning, radio_tags
 
 CALLS_PER_SECOND = 50  # few and large, since each costs Python the same
 
 
-class _Spectra(gr.sync_block):
+class _Spectra(HeldByFlowgraph, gr.sync_block):
     def __init__(self, history: History, tuning: Tuning) -> None:
         super().__init__("waterfall", [np.complex64], None)
         # Samples for one call. At the end of the stream, fewer are not drawn.

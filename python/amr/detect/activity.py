@@ -132,8 +132,12 @@ class Watch:
         is_own = own > ABOVE_FLANKS * np.max(beside, axis=0, initial=0) if beside else own > 0
         if not is_own.any() and not known_snr:  # the network found a signal here, so its neighbours start with it
             is_own = (evidence > evidence.max() / 4) & (own > 0)
-        spreads = [self._spread(spectrogram.power()[first:end]) if ratio > SPREAD_SNR else 0 for (first, end), ratio in zip(spans, ratios, strict=True)]
+        spreads = [
+            self._spread(spectrogram.power()[first:end]) if ratio > SPREAD_SNR else 0
+            for (first, end), ratio in zip(spans, ratios, strict=True)
+        ]
         times = [place.time(frames + spectrogram.first) for frames in (starts, ends)]
         return [
-            Run(*run) for run in np.transpose([*times, own * self.width, own / self.noise, evidence, spreads])[is_own].tolist()
+            Run(*run)
+            for run in np.transpose([*times, own * self.width, own / self.noise, evidence, spreads])[is_own].tolist()
         ]
