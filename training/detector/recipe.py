@@ -75,7 +75,7 @@ def train(
     """It resumes from `checkpoint`, which it writes after every epoch."""
     torch.manual_seed(seed)
     where = choose_device(device)
-    network = SceneNetwork().to(where, memory_format=torch.channels_last)
+    network = SceneNetwork().to(where, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def batch_loss(rows: Tensor) -> Tensor:
         halves = [batch(data, half, bool(index)) for index, half in enumerate(rows.chunk(2))]

@@ -61,7 +61,7 @@ def _broadcast_fm(rng: Rng, cycles: float) -> tuple[np.ndarray, float, float]:
     multiplex = both * log_uniform(rng, 0.15, 0.95)
     if chance(rng, 0.75):
         pilot = tone(count, PILOT / MULTIPLEX_RATE)
-        data = _stretched(rng.choice(np.float32([-1, 1]), count // 96 + 2), count)
+        data = _stretched(rng.choice(np.array([-1, 1], np.float32), count // 96 + 2), count)
         multiplex += 0.09 * pilot.imag + log_uniform(rng, 0.01, 0.35) * difference * (pilot * pilot).imag
         multiplex += 0.04 * chance(rng, 0.7) * data * (pilot * pilot * pilot).imag
     return multiplex, 75e3 / MULTIPLEX_RATE, width / MULTIPLEX_RATE

@@ -15,7 +15,7 @@ def echoes(rng: Rng, places: np.ndarray, strength: float, spread: float) -> np.n
 def fading(rng: Rng, count: int, doppler: float, direct_share: float) -> np.ndarray:
     """A Rician channel's gain, of unit mean power: a direct path and scattered ones, each with its Doppler shift."""
     shifts = doppler * np.cos(rng.uniform(0, np.pi, 6))
-    scattered = sum(tone(count, shift, rng.uniform(0, 2 * np.pi)) for shift in shifts)
+    scattered = np.sum([tone(count, shift, rng.uniform(0, 2 * np.pi)) for shift in shifts], axis=0)
     return np.float32(direct_share**0.5) + scattered * np.float32(((1 - direct_share) / len(shifts)) ** 0.5)
 
 

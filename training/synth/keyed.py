@@ -13,7 +13,7 @@ OVERSAMPLING = 4  # of a pulse's nominal bandwidth
 
 def _settled(level: np.ndarray, samples: float) -> np.ndarray:
     pole = np.exp(-1 / samples)
-    return lfilter(np.float32([1 - pole]), np.float32([1, -pole]), level)
+    return lfilter(np.array([1 - pole], np.float32), np.array([1, -pole], np.float32), level)
 
 
 def _cheap_oscillator(rng: Rng, samples: np.ndarray, sps: int) -> np.ndarray:

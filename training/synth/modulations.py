@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def _dense(modulator: Modulator, ruggedness: float, least_snr_db: float) -> Modu
     return Modulation(modulator, 0.25, 1.0, ruggedness, least_cycles=700, least_snr_db=least_snr_db)
 
 
-def _points(points: np.ndarray, **settings: float) -> Modulator:
+def _points(points: np.ndarray, **settings: Any) -> Modulator:
     return partial(linear.shaped, points=points, **settings)
 
 

@@ -77,7 +77,7 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
         self._detector, self._shed, self._sheds = detector, shed, False
         self._radio, self._backlog, self._leaving = amr_python.radio_tags(), Backlog(), deque[TaggedFrame]()
         self._lock = threading.Lock()  # for the two below, which setters use from other threads
-        self._given, self._changes = detector.settings, dict[str, float]()  # whatever tags have said
+        self._given, self._changes = detector.settings, dict[str, Any]()  # whatever tags have said
 
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self.set_min_output_buffer(0, OUTPUT_BUFFER_FRAMES)

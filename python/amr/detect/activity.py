@@ -95,7 +95,7 @@ class Watch:
         return rises
 
     def _resting(self, level: np.ndarray) -> float:
-        """The noise in this window. Where the band rests a little above the floor between bursts, the floor is wrong."""
+        """The noise in this window. A band that rests a little above the floor between bursts shows its own."""
         count = int(RESTING_LOOKS / self.looks) + 1
         if len(level) < 5 * count:
             return self.noise
