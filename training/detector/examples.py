@@ -22,13 +22,8 @@ from .truth import targets
 
 LABELS = ["scene"]
 FEATURE_STEPS = 127 / LARGEST  # to a unit, in the eight bits that a feature is stored in
-POOLS = {
-    2: 88,
-    4: 7,
-    8: 2.5,
-    16: 1.2,
-    32: 0.6,
-}  # bins in a column, as at ever higher sample rates, which cost ever more
+# Bins in a column, as at ever higher sample rates, which cost ever more.
+POOLS = {2: 88, 4: 8, 8: 2.5, 16: 1.2, 32: 0.6}
 FEWEST_ZOOMED_FRAMES = 6
 
 Example = tuple[np.ndarray, np.ndarray]
@@ -102,4 +97,4 @@ def make(label: str, snr_db: float, count: int, rng: Rng) -> Dataset:
     return Dataset(np.rint(seen * FEATURE_STEPS).astype(np.int8), nothing, nothing, LABELS, {"targets": wanted})
 
 
-RECIPE = Recipe("scenes", LABELS, [0], per_cell=66_000, per_job=100, make=make)
+RECIPE = Recipe("scenes", LABELS, [0], per_cell=75_000, per_job=100, make=make)

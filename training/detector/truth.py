@@ -8,7 +8,7 @@ import numpy as np
 from ...detect.network import FLOOR_STEP_DB, IS_NARROW, NARROW, NOISE_FLOOR, OUTPUTS, SIZE_RANGES, SIZES
 from ...detect.occupancy import line_at_peak, occupied, spectrum
 from ...detect.spectrogram import COLUMNS, Spectrogram
-from ..synth.air import Emission
+from ..synth.air import Emission, above_noise
 from ..synth.receiver import PLACES, Reception
 
 IGNORED = -1.0  # in place of 0 or 1, where either answer will do
@@ -58,7 +58,7 @@ def _seen(emission: Emission, spectrogram: Spectrogram) -> _Seen | None:
     looks = len(samples) / len(density)
     if sidebands.sum() < density.sum() / 2 and looks * (sidebands - np.log1p(sidebands)).sum() < VISIBLE_SIDEBANDS:
         density = density - sidebands
-    if not (band := occupied(density)).width:  # too faint for single precision
+    if not (band := occupied(above_noise(density))).width:  # too faint for single precision
         return None
     low, high = (place.column(emission.frequency + edge / step) for edge in (band.low, band.high))
     frames = np.add.reduceat(level, np.arange(0, len(level), max(1, round(place.hop / step))))

@@ -20,6 +20,12 @@ from .waveform import Modulator, Waveform
 
 STRANGE = Modulation(strangers.gaussian_band, on_air=0, ruggedness=0.3, is_slotted=False)
 SHORTEST_TRANSFORM = 64
+HIDDEN_DENSITY = 0.5
+
+
+def above_noise(density: np.ndarray) -> np.ndarray:
+    """Without the side lobes and skirts that noise of unit density would hide from any receiver."""
+    return density * (density > min(HIDDEN_DENSITY, density.max() / 8))
 
 
 @dataclass
@@ -50,7 +56,7 @@ class Emission:
     def occupied_bandwidth(self) -> float:
         """As results define it, but from the samples before any noise."""
         assert self.sent
-        return occupied(spectrum(self.sent.samples, self.sent.bandwidth)).width / self.step
+        return occupied(above_noise(spectrum(self.sent.samples, self.sent.bandwidth) * self.step)).width / self.step
 
 
 def _modulator(rng: Rng, emission: Emission) -> Modulator:

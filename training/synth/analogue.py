@@ -35,12 +35,12 @@ def ssb(rng: Rng, cycles: float) -> Waveform:
     return Waveform(samples.conj() if lower else samples, (top - low) / audio.RATE, None, details)
 
 
-def _narrow_fm(rng: Rng, cycles: float) -> tuple[np.ndarray, float, float]:
+def _narrow_fm(rng: Rng, cycles: float, programmes: audio.Programmes = audio.ANY_PROGRAMME) -> tuple[np.ndarray, float, float]:
     """The message, and the deviation and the bandwidth in cycles for each of its samples."""
     top = rng.uniform(2500, 3400)
     deviation = top * pick(rng, {rng.uniform(0.6, 1.8): 3, log_uniform(rng, 1.8, 10): 1, rng.uniform(0.3, 0.6): 0.4})
     width = 2 * (deviation + top)
-    sound = audio.audio(rng, int(cycles / width * audio.RATE), log_uniform(rng, 60, 350), top, audio.ANY_PROGRAMME)
+    sound = audio.audio(rng, int(cycles / width * audio.RATE), log_uniform(rng, 60, 350), top, programmes)
     if chance(rng, 0.35):  # a squelch tone
         sound = 0.86 * sound + 0.14 * tone(len(sound), rng.uniform(67, 250) / audio.RATE).real
     return sound, deviation / audio.RATE, width / audio.RATE
@@ -67,8 +67,15 @@ def _broadcast_fm(rng: Rng, cycles: float) -> tuple[np.ndarray, float, float]:
     return multiplex, 75e3 / MULTIPLEX_RATE, width / MULTIPLEX_RATE
 
 
-def fm(rng: Rng, cycles: float) -> Waveform:
-    message, deviation, width = pick(rng, {_narrow_fm: 2.5, _broadcast_fm: 1})(rng, cycles)
+def _modulated(message: np.ndarray, deviation: float, width: float) -> Waveform:
     factor = int(np.ceil(2.2 * width))
     samples = frequency_modulated(interpolated(message, factor) * (deviation / factor))
     return Waveform(samples, width / factor, None, {"sent": message, "factor": factor, "deviation": deviation / factor})
+
+
+def fm(rng: Rng, cycles: float) -> Waveform:
+    return _modulated(*pick(rng, {_narrow_fm: 2.5, _broadcast_fm: 1})(rng, cycles))
+
+
+def fm_tones(rng: Rng, cycles: float) -> Waveform:
+    return _modulated(*_narrow_fm(rng, cycles, {audio.tones: 1}))

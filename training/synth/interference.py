@@ -17,6 +17,8 @@ def spurious_copies(rng: Rng, air: np.ndarray) -> np.ndarray:
             tone(len(air), offset * pick(rng, {1: 1, -1: 1}), 7 * rng.random()),
             pick(rng, {1: 2, 2: 1, 3: 1}),
         )
+        if chance(rng, 0.25):  # by way of an oscillator so noisy that the copy is a hump
+            shift *= phasor(wander(rng, len(air), log_uniform(rng, 10, 200)) * np.float32(rng.uniform(1, 3)))
         source = air * unit ** (order - 1) if order > 1 else air
         if order == 1 and chance(rng, 0.6):
             copies += level * source * shift.real  # one on each side
@@ -49,6 +51,27 @@ def impulses(rng: Rng, count: int, mean_level: float) -> np.ndarray:
     clicks, noise = white_noise(rng, number * length).reshape(number, length) * sizes, np.zeros(count, np.complex64)
     noise[starts[:, None] + np.arange(length)] = clicks
     return noise * np.float32((mean_level / mean_power(noise)) ** 0.5)
+
+
+def buzz(rng: Rng, count: int) -> np.ndarray:
+    """A forest of faint lines from digital electronics: the harmonics of one or two clocks, or in no order."""
+    size, number = fft.next_fast_len(count), int(log_uniform(rng, 20, 400))
+    places = rng.random(number)
+    if chance(rng, 0.7):
+        places = np.arange(number) / (number + rng.random()) + np.resize([0, rng.random() / number], number)
+    spectrum = np.zeros(size, np.complex64)
+    levels = log_uniform(rng, 3e-4, 6e-3) ** 0.5 * np.exp(rng.normal(0, rng.uniform(0, 0.6), number))
+    spectrum[(places * size).astype(int) % size] = white_noise(rng, number) * levels
+    return fft.ifft(spectrum, norm="forward", overwrite_x=True)[:count]
+
+
+def audio_distortion(rng: Rng, samples: np.ndarray) -> np.ndarray:
+    """What an overdriven sound card adds to audio whose 0 Hz is at the band's lower edge: harmonics and thumps."""
+    level = samples.real**2 + samples.imag**2
+    unit, edge = samples * np.float32(level.max() + 1e-30) ** -0.5, tone(len(samples), 0.5)
+    products = [unit * edge, unit * unit, unit.conj() * edge, unit * unit * unit * edge]
+    added = sum(np.float32(chance(rng, 0.6) * log_uniform(rng, 0.004, 0.1)) * product for product in products)
+    return samples * added
 
 
 def flicker(rng: Rng, count: int, corner: float) -> np.ndarray:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...results import CARRIER, NOISE
-from . import keyed
+from ...results import CARRIER, NOISE, UNKNOWN
+from . import analogue, keyed
 from .air import Emission
 from .draws import Rng, chance, log_uniform, pick, tone, wander
 from .modulations import MODULATIONS
@@ -15,6 +15,7 @@ ON_AIR = {label: modulation.on_air for label, modulation in MODULATIONS.items()}
 PACKETS = {"2FSK": 5, "MSK": 3, "OOK": 3, "4FSK": 1, "QPSK": 1, "BPSK": 1, "PI4DQPSK": 0.5, "OFDM": 2, "chirp": 0.5}
 WIDEBAND = {"OFDM": 5, "QPSK": 1.5, "BPSK": 1, "MSK": 1, "FM": 1, "64QAM": 0.5, "8VSB": 0.5}
 NARROWBAND = {"MFSK": 4, "OOK": 3, "BPSK": 1.5, "2FSK": 1.5, "4FSK": 1, CARRIER: 0.7}
+IDLING = {"2FSK": 3, "MSK": 2, "4FSK": 1.5, "BPSK": 2, "QPSK": 1.5}
 SHORTEST_BURST = 40  # duration × bandwidth
 
 Plan = Callable[[Rng, int], list[Emission]]  # takes the scene's length
@@ -91,6 +92,25 @@ def drifter(rng: Rng, length: int) -> list[Emission]:
     return [emission]
 
 
+def looped(rng: Rng, cycles: float) -> Waveform:
+    """A few symbols or a moment of sound, over and over, as from an idling or a test transmitter: a comb of lines."""
+    waveform = MODULATIONS[pick(rng, IDLING)].modulator(rng, 200)
+    period = waveform.samples[len(waveform.samples) // 2 :][: int(log_uniform(rng, 5, 80) / waveform.bandwidth)]
+    turn = np.angle(period[-1] * period[0].conj()) / (2 * np.pi * len(period))
+    samples = np.resize(period * tone(len(period), -turn), int(cycles / waveform.bandwidth) + 1)
+    return Waveform(samples, waveform.bandwidth)
+
+
+def combs(rng: Rng, length: int) -> list[Emission]:
+    """Among other signals, some whose spectra are lines."""
+    emissions = pick(rng, {lone: 1, scattered: 2})(rng, length)
+    for emission in emissions[:3]:
+        if emission.bandwidth < 0.4:
+            choices = {(UNKNOWN, looped): 3, ("FM", analogue.fm_tones): 2, ("PM", None): 1.5}
+            emission.label, emission.modulator = pick(rng, choices)
+    return emissions
+
+
 def scattered(rng: Rng, length: int) -> list[Emission]:
     """Signals of every kind and width, each in a band of its own. Some touch."""
     emissions: list[Emission] = []
@@ -145,7 +165,7 @@ def hopping(rng: Rng, length: int) -> list[Emission]:
 
 def narrow_crowd(rng: Rng, length: int) -> list[Emission]:
     """Stations wherever their operators chose, as on the amateur bands."""
-    width, label = log_uniform(rng, 0.006, 0.12), pick(rng, NARROWBAND | {"SSB": 2})
+    width, label = log_uniform(rng, 0.006, 0.12), pick(rng, NARROWBAND | {"SSB": 2, CARRIER: 0})
     design, count = _one_design(rng, label), int(log_uniform(rng, 3, 30))
     span = min(1, count * width * rng.uniform(1.2, 4))
     emissions: list[Emission] = []
@@ -160,15 +180,13 @@ def narrow_crowd(rng: Rng, length: int) -> list[Emission]:
 
 def underlay(rng: Rng, length: int) -> list[Emission]:
     """Narrow signals on a wide one."""
-    width = log_uniform(rng, 0.12, 1.6)
+    width = pick(rng, {log_uniform(rng, 0.04, 0.6): 3, log_uniform(rng, 0.4, 1.6): 1.5})
     wide = Emission(pick(rng, WIDEBAND), rng.uniform(-0.5, 0.5) * abs(1 - width), width, rng.uniform(3, 28))
     emissions = _repeats(rng, _timed(rng, wide, length, steady=0.6), length)
-    for _ in range(int(rng.integers(1, 4))):
-        frequency, own_width = (
-            wide.frequency + rng.uniform(-0.5, 0.5) * min(width, 1),
-            log_uniform(rng, 0.003, width / 8),
-        )
-        narrow = Emission(pick(rng, ON_AIR | {"OFDM": 0}), frequency, own_width, wide.snr_db + rng.uniform(4, 25))
+    for _ in range(pick(rng, {1: 3, 2: 1, 3: 1})):
+        frequency = wide.frequency + rng.uniform(-0.45, 0.45) * min(width, 1)
+        own_width = log_uniform(rng, max(0.0006, width / 150), width / 8)
+        narrow = Emission(pick(rng, ON_AIR | {"OFDM": 0}), frequency, own_width, wide.snr_db + rng.uniform(6, 25))
         emissions.append(_timed(rng, narrow, length, steady=0.7))
     return emissions
 
@@ -184,8 +202,9 @@ def spur(rng: Rng, cycles: float) -> Waveform:
     hum = 1 + chance(rng, 0.3) * rng.uniform(0, 0.15) * tone(count, log_uniform(rng, 0.005, 0.12)).real
     period = log_uniform(rng, 8, 1000)
     swing = chance(rng, 0.5) * log_uniform(rng, 0.05, period / 8) * wander(rng, count, period)
-    if chance(rng, 0.3):  # a strong signal elsewhere turns the receiver's gain down while it lasts
-        hum = hum * np.where(wander(rng, count, count * rng.uniform(0.15, 1)) > 0, 1, rng.uniform(0.2, 0.8))
+    if chance(rng, 0.4):  # a strong signal elsewhere turns the receiver's gain down while it lasts, or as it is keyed
+        share, gain = pick(rng, {(rng.uniform(0.15, 1), rng.uniform(0.2, 0.8)): 1, (0.02, rng.uniform(0.55, 0.9)): 1})
+        hum = hum * np.where(wander(rng, count, count * share * log_uniform(rng, 0.2, 2)) > 0, 1, gain)
     return Waveform(hum * np.exp(1j * swing), 1 / 4)
 
 
@@ -200,15 +219,16 @@ def spurs(rng: Rng, length: int) -> list[Emission]:
 
 PLANS: dict[Plan | None, float] = {
     lone: 10,
-    scattered: 3,
+    scattered: 3.5,
     raster: 4.5,
     hopping: 1.2,
     narrow_crowd: 2,
-    underlay: 1.3,
+    underlay: 2.8,
+    combs: 1.8,
     transponders: 0.45,
     drifter: 0.6,
     jammer: 0.2,
-    None: 2.6,
+    None: 3.4,
 }
 
 

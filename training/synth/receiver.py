@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 
 from . import interference
 from .air import Emission
-from .draws import Rng, chance, filtered, frequencies, log_uniform, mean_power, pick, wander, white_noise
+from .draws import Rng, chance, filtered, frequencies, log_uniform, mean_power, pick, tone, wander, white_noise
 
 PLACES = np.arange(-1024, 1025) / 2048  # the frequencies at which responses are given
 
@@ -94,22 +94,26 @@ def _pass_band(rng: Rng, tuned: Emission | None, is_channel: bool) -> np.ndarray
     else:
         centre = pick(rng, {rng.uniform(-1, 1): 1, 0.0: 1, -rng.uniform(0.9, 1): 2}) * (1 - width) / 2
     tilt = ((PLACES - centre) / width).clip(-0.6, 0.6) * rng.normal(0, ruggedness)
-    return band_pass(centre, width, log_uniform(rng, 2.5, 80)) * np.exp(tilt)
+    gain = band_pass(centre, width, log_uniform(rng, 2.5, 80)) * np.exp(tilt)
+    if chance(rng, 0.3):  # a shelf, where the noise of a later stage fills a wider filter
+        gain += band_pass(centre, width * rng.uniform(1.2, 3), log_uniform(rng, 4, 80)) * log_uniform(rng, 3e-3, 0.3)
+    return gain
 
 
-def _response(rng: Rng, tuned: Emission | None) -> tuple[np.ndarray, float]:
-    """The gain in power, and the density of the noise that is added after it."""
-    gain, later = np.ones(len(PLACES)), 0.0
+def _response(rng: Rng, tuned: Emission | None) -> tuple[np.ndarray, float, bool]:
+    """The gain in power, the density of the noise that is added after it, and whether the output is audio."""
+    gain, later, is_audio = np.ones(len(PLACES)), 0.0, False
     if chance(rng, 0.35):
         gain *= colouring(rng, rng.normal(0, 4), rng.uniform(0, 1) ** 2 * 1.5)
-    if chance(rng, 0.3):  # the anti-alias filter, from a dome to a wall
+    if chance(rng, 0.4):  # the anti-alias filter, from a dome to a wall
         width = max(rng.uniform(0.55, 1), 2 * abs(tuned.frequency) + tuned.bandwidth if tuned else 0)
         gain *= band_pass(0, width, log_uniform(rng, 1, 40))
         later = 10 ** -rng.uniform(0.7, 6)
     if chance(rng, 0.3):
-        gain *= _pass_band(rng, tuned, is_channel=chance(rng, 0.5))
+        is_audio = chance(rng, 0.6)
+        gain *= _pass_band(rng, tuned, is_channel=not is_audio)
         later = 10 ** -rng.uniform(1.2, 8)
-    return gain, later
+    return gain, later, is_audio
 
 
 def _antenna_noise(rng: Rng, air: np.ndarray, is_whole: bool, ruggedness: float) -> tuple[np.ndarray, float]:
@@ -121,18 +125,22 @@ def _antenna_noise(rng: Rng, air: np.ndarray, is_whole: bool, ruggedness: float)
         air = interference.phase_noise(rng, air, log_uniform(rng, 0.03, 0.45) * ruggedness**2)
     density = 1.0 if chance(rng, 0.96) or not power else pick(rng, {0.0: 2, 10 ** -rng.uniform(1, 4): 1})
     samples = air + white_noise(rng, count) * np.float32(density**0.5)
-    if chance(rng, 0.14 if power > 0.1 else 0.3):
+    if chance(rng, (0.15 if is_whole else 0.04) * ruggedness):
+        samples += interference.buzz(rng, count) * np.float32(density**0.5)
+    if chance(rng, 0.16 if power > 0.1 else 0.35):
         samples += interference.impulses(rng, count, log_uniform(rng, 0.01, 10 * ruggedness**2))
     return samples, density
 
 
 def _gain_changes(rng: Rng, samples: np.ndarray, tuned: Emission | None, is_filtered: bool) -> np.ndarray | None:
     ruggedness = tuned.modulation.ruggedness if tuned else 1
-    if chance(rng, (0.25 if is_filtered else 0.07) * ruggedness**2):
+    if chance(rng, (0.3 if is_filtered else 0.1) * ruggedness**2):
         return automatic_gain(samples, log_uniform(rng, 50, 2000) / max(tuned.bandwidth if tuned else 0.1, 0.01))
     if chance(rng, 0.06 * ruggedness**2 if tuned else 0.2):
         wandering = np.exp(rng.uniform(0.05, 0.4) * wander(rng, len(samples), log_uniform(rng, 3000, 50_000)))
         return gain_steps(rng, len(samples)) if chance(rng, 0.7) else wandering
+    if chance(rng, 0.06 * ruggedness**2):  # ripple from the power supply
+        return 1 + np.float32(log_uniform(rng, 0.02, 0.15)) * tone(len(samples), log_uniform(rng, 1e-4, 0.05)).real
     return None
 
 
@@ -158,7 +166,7 @@ def receive(rng: Rng, air: np.ndarray, tuned: Emission | None = None, is_whole: 
     """
     count, ruggedness = len(air), tuned.modulation.ruggedness if tuned else 1
     samples, density = _antenna_noise(rng, air, is_whole, ruggedness)
-    gain, later = _response(rng, tuned)
+    gain, later, is_audio = _response(rng, tuned)
     if (gain != 1).any():
         samples = through(samples, gain)
     if later:
@@ -166,12 +174,11 @@ def receive(rng: Rng, air: np.ndarray, tuned: Emission | None = None, is_whole: 
     noise = density * (gain + later)
     if (changes := _gain_changes(rng, samples, tuned, gain.mean() < 0.5)) is not None:
         samples, (gain, noise) = samples * changes, np.multiply([gain, noise], mean_power(changes))
-    if chance(rng, 0.1 if gain.min() < 1e-4 else 0.01):
-        samples = lossy(
-            rng,
-            samples,
-            PLACES[np.flatnonzero(gain > gain.max() * log_uniform(rng, 1e-4, 0.7))[-1]] - 0.02 * rng.random(),
-        )
+    if is_audio and is_whole and chance(rng, 0.4 * ruggedness**2):
+        samples = samples + interference.audio_distortion(rng, samples)
+    if chance(rng, 0.15 if gain.min() < 1e-4 else 0.01):
+        edge = PLACES[np.flatnonzero(gain > gain.max() * log_uniform(rng, 1e-4, 0.7))[-1]]
+        samples = lossy(rng, samples, edge - 0.02 * rng.random())
     if is_whole:
         level = mean_power(samples) ** 0.5
         if chance(rng, 0.25):
