@@ -26,11 +26,6 @@ parameters:
   options: ["'auto'", "'cpu'", "'cuda'"]
   option_labels: [Auto, CPU, CUDA]
   hide: part
-- id: samples_per_symbol
-  label: Input's samples a symbol
-  dtype: real
-  default: '8'
-  hide: ${ 'none' if model in ('rml2016', 'hybrid14') else 'all' }
 - id: labels
   label: Labels (TorchScript only)
   dtype: raw
@@ -69,7 +64,6 @@ outputs:
 asserts:
 - ${ sample_rate > 0 }
 - "${ frame_length == {'field': 4096, 'hybrid14': 4096, 'rml2016': 128}.get(model, frame_length) }"
-- "${ abs(samples_per_symbol / {'rml2016': 8, 'hybrid14': 20}.get(model, samples_per_symbol) - 1) <= 0.1 }"
 - ${ frames_per_result is None or frames_per_result >= 1 }
 - ${ reject_threshold is None or 0 <= reject_threshold <= 1 }
 - ${ novelty_threshold is None or 0 <= novelty_threshold <= 1 }
@@ -94,6 +88,6 @@ templates:
   - set_novelty_threshold(${novelty_threshold})
 
 documentation: |-
-  Names one tuned signal from Stream to Vector. The model rml2016 needs vectors of 128 at 8 samples a symbol, centred. For signals from a radio, AMR Scanner is the better choice. None leaves a setting to the model. The optional output gives each frame's class as an index into the model's labels, or -1.
+  Names one tuned signal from Stream to Vector, or the frames of an AMR Signal Detector. The model rml2016 takes vectors of 128. The block centres and resamples the signal as the model needs. For signals from a radio, AMR Scanner is the better choice. None leaves a setting to the model. The optional output gives each frame's class as an index into the model's labels, or -1.
 
 file_format: 1

@@ -88,7 +88,6 @@ asserts:
 - ${ min_bandwidth >= 0 }
 - ${ max_bandwidth == 0 or max_bandwidth > min_bandwidth }
 - ${ frames_per_second > 0 }
-- ${ model not in ('rml2016', 'hybrid14') }
 - ${ expert_threshold is None or 0 <= expert_threshold <= 1 }
 - ${ reject_threshold is None or 0 <= reject_threshold <= 1 }
 - ${ novelty_threshold is None or 0 <= novelty_threshold <= 1 }

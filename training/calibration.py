@@ -28,13 +28,15 @@ class Aims:
 class Stages:
     """Both stages' answers for every frame, from which the cascade at any threshold follows."""
 
-    def __init__(self, classifier: Classifier, frames: np.ndarray, with_expert: bool = True) -> None:
+    def __init__(
+        self, classifier: Classifier, frames: np.ndarray, with_expert: bool = True, cuts: np.ndarray | None = None
+    ) -> None:
         self._judge, kept = classifier.judge, dict(classifier.thresholds)
         classifier.thresholds["expert"] = np.inf
-        self.fast = self.expert = classifier.evidence(frames)
+        self.fast = self.expert = classifier.evidence(frames, cuts)
         if with_expert:
             classifier.thresholds["expert"] = -1
-            self.expert = classifier.evidence(frames)
+            self.expert = classifier.evidence(frames, cuts)
         classifier.thresholds.clear()
         classifier.thresholds.update(kept)
 
@@ -48,7 +50,8 @@ def calibrate(classifier: Classifier, data: Dataset, aims: Aims) -> dict[str, fl
     """Set and return the thresholds that `Cascade` and `Judge` read."""
     thresholds, judge = classifier.thresholds, classifier.judge
     signals = data.columns.get("signal", np.arange(len(data)))
-    stages = Stages(classifier, data.frames, with_expert=min(aims.gates) < 1)
+    cuts = signals * (data.columns["cut"].max() + 1) + data.columns["cut"] if "cut" in data.columns else None
+    stages = Stages(classifier, data.frames, min(aims.gates) < 1, cuts)
     _, firsts = np.unique(signals, return_index=True)
     truth = data.classes[firsts]
 

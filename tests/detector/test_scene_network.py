@@ -69,7 +69,7 @@ def test_the_truth_decodes_to_the_bands_that_were_sent(rng):
     assert [found.is_narrow for found in bands] == [True, False, False]
     assert [found.centre for found in bands] == pytest.approx([-0.3, 0, 0.1], abs=0.004)
     assert [found.width for found in bands[1:]] == pytest.approx(
-        [one.occupied_bandwidth() for one in sent[1:]], rel=0.02
+        [one.occupied_band().width for one in sent[1:]], rel=0.02
     )
     assert mean[128] / 10 ** wanted[NOISE_FLOOR, 128] == pytest.approx(1, rel=0.01)
 

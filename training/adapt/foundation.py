@@ -60,7 +60,8 @@ def write_foundation(path: Path, foundation: Foundation, command: str) -> None:
 
 
 def read_foundation(path: Path = SHIPPED) -> Foundation:
-    tensors, signature = load_file(path), Signature().eval()
+    tensors, (field, info) = load_file(path), read_field()
+    signature = Signature(field).eval()
     others, classes = functional.normalize(tensors.pop("others").float(), dim=2), tensors.pop("other_classes").long()
     signature.load_state_dict(tensors)
-    return Foundation(*read_field(), signature, others, classes)
+    return Foundation(field, info, signature, others, classes)

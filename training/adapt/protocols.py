@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
+from ...dsp.constellations import grid, pam, psk, rings
 from ...results import CARRIER, UNKNOWN
 from ..dataset import Dataset
-from ..field.examples import FRAME_CYCLES, FRAME_LENGTH, example
+from ..field.examples import FRAME_CYCLES, FRAME_LENGTH, detected, given
 from ..generation import Recipe
 from ..synth import angle, linear
-from ..synth.constellations import grid, pam, psk, rings
 from ..synth.draws import Rng, chance, log_uniform, mean_power, pick
 from ..synth.modulations import MODULATIONS
 from ..synth.shaping import pulse_shaped
@@ -20,6 +20,7 @@ from ..synth.waveform import Modulator, Waveform
 
 RECORDINGS = 4  # of each protocol
 MOST_FRAMES = 2  # of each recording
+DETECTED = 0.15  # the share of recordings in which the scene network has to find the signal
 SNRS_DB = (5, 36)
 CYCLES = 5 * FRAME_CYCLES
 OVERSAMPLING = angle.OVERSAMPLING
@@ -97,7 +98,8 @@ def make(family: str, _: float, count: int, rng: Rng) -> Dataset:
     for number in range(count * SHARES.get(family, 1)):
         protocol = _protocol(rng, family)
         for snr_db in [log_uniform(rng, *SNRS_DB) for _ in range(RECORDINGS)]:
-            for _tag, frame in example(rng, UNKNOWN, snr_db, protocol)[:MOST_FRAMES]:
+            framed = detected if chance(rng, DETECTED) else given
+            for frame in framed(rng, UNKNOWN, snr_db, protocol).frames[:MOST_FRAMES]:
                 frames.append([frame.real, frame.imag])
                 snrs.append(snr_db)
                 protocols.append(number)

@@ -79,11 +79,11 @@ def _assemble(
     targets = base.labels if keep_builtin else [NOISE if name in (NOISE, CARRIER) else UNKNOWN for name in base.labels]
     labels = list(dict.fromkeys([*names, *targets]))
     routes = [labels.index(target) for target in targets]
-    network = Adapted(len(labels), len(names), routes)
+    network = Adapted(len(labels), len(names), routes, foundation.field.revision)
     network.field, network.signature, network.head = foundation.field, foundation.signature, head
     wanted = ["temperature", "independence", "reject", *(["novelty"] if keep_builtin else [])]
     thresholds = {name: base.thresholds[name] for name in wanted}
-    config = {"taught": len(names), "routes": routes}
+    config = {"taught": len(names), "routes": routes, "revision": foundation.field.revision}
     return network.eval(), ModelInfo(
         "adapted", labels, base.frame_length, base.oversampling, config, thresholds, "", seed
     )

@@ -37,8 +37,8 @@ def contrastive_loss(signatures: Tensor, groups: Tensor) -> Tensor:
     return -((picks * fellows).sum(dim=1) / fellows.sum(dim=1).clamp(min=1)).mean()
 
 
-def _learn(found: Tensor, protocols: _Signals, steps: int) -> Signature:
-    signature, spread = Signature(), found.std(dim=0)
+def _learn(signature: Signature, found: Tensor, protocols: _Signals, steps: int) -> Signature:
+    spread = found.std(dim=0)
     signature.mean, signature.spread = found.mean(dim=0), spread + 0.05 * spread.mean()
     optimiser = torch.optim.AdamW(signature.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.1)
@@ -61,7 +61,7 @@ def train(protocol_data: Dataset, field_data: Dataset, seed: int, steps: int = S
         raise AmrError("these datasets were not made by `gr_amr train signature`; give an empty folder")
     protocols, signals = _Signals(protocol_data), _Signals(field_data)
     found = all_traits(field, torch.from_numpy(protocol_data.frames))[0]
-    signature = _learn(found, protocols, steps)
+    signature = _learn(Signature(field), found, protocols, steps)
 
     strange = torch.tensor([family not in MODULATIONS for family in FAMILIES])[protocols.classes]
     strangers = protocols.ends()[strange][torch.randperm(int(strange.sum()))[:KEPT_STRANGERS]]

@@ -1,4 +1,4 @@
-"""Training the `field` cascade: both stages and the gate at once, then calibration."""
+"""Training the `field` cascade: both stages and the gate at once, then the context network, then calibration."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 from ...detect.settings import OVERSAMPLING
 from ...errors import AmrError
 from ...inference.cascade import Cascade
-from ...models.field_cascade import FieldCascade
+from ...models.field_cascade import REVISION, FieldCascade
 from ...models.model_file import ModelInfo
 from ...models.runner import choose_device
 from ...results import UNKNOWN
@@ -18,49 +18,59 @@ from ..calibration import Aims, calibrate
 from ..checkpoint import Checkpoint
 from ..dataset import Dataset
 from ..fitting import Schedule, fit, reduced_precision
+from .context import train_context
+from .unseen import with_unseen_impairments
 from .views import Views
 
-SCHEDULE = Schedule(batch=192, learning_rate=4e-3, weight_decay=0.08, warm_up=0.04)
-AIMS = Aims(gates=(0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1), accuracy_spared=0.0005, false_novelty=0.008, clear_snr=10)
+SCHEDULE = Schedule(batch=256, learning_rate=4e-3, weight_decay=0.08, warm_up=0.04)
+AIMS = Aims(gates=(0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1), accuracy_spared=0.001, false_novelty=0.008, clear_snr=10)
 SMOOTHING = 0.01
-RENEWED_EVERY = 4  # epochs, for each frame's augmentation
-VALIDATION_EVERY = 20  # signals
+RENEWED_EVERY = 12  # epochs, for each frame's augmentation
+VALIDATION_EVERY = 30  # signals
 FAST_WEIGHT = 0.5
 
 
-def _loss(network: FieldCascade, batch: list[Tensor], classes: Tensor, log_prior: Tensor) -> Tensor:
+def _logits(network: FieldCascade, batch: list[Tensor]) -> list[Tensor]:
+    """Of the expert, the fast path and the gate."""
     spectra, courses, statistics, symbols, samples, mask = batch
-    embedding = network.fast.embed(network.fast.readings(spectra, courses, statistics))
-    outputs = [
-        (network.expert.head(network.expert.readings(samples, mask, symbols, embedding)), 1.0),
-        (network.fast.head(embedding), FAST_WEIGHT),
-        (network.fast.gate.logits(embedding.detach()), FAST_WEIGHT),
-    ]
-    # Adding the training set's prior leaves the network itself with none.
-    losses = [
-        weight * cross_entropy(logits.float() + log_prior, classes, label_smoothing=SMOOTHING)
-        for logits, weight in outputs
-    ]
-    return torch.stack(losses).sum()
+    with reduced_precision(spectra.device):
+        embedding = network.fast.embed(network.fast.readings(spectra, courses, statistics))
+        expert = network.expert.head(network.expert.readings(samples, mask, symbols, embedding))
+        return [
+            expert.float(),
+            network.fast.head(embedding).float(),
+            network.fast.gate.logits(embedding.detach()).float(),
+        ]
 
 
 def train_network(
     data: Dataset, chosen_rows: np.ndarray, epochs: int, seed: int, device: torch.device, checkpoint: Checkpoint | None
 ) -> FieldCascade:
+    """The dataset's mix of labels is the network's prior."""
     torch.manual_seed(seed)
-    network, rows = FieldCascade(len(data.labels)).to(device), torch.from_numpy(chosen_rows)
+    network, rows = FieldCascade(len(data.labels), REVISION).to(device), torch.from_numpy(chosen_rows)
     views, classes = Views(torch.from_numpy(data.frames), torch.default_generator), torch.from_numpy(data.classes)
-    log_prior = (classes[rows].bincount(minlength=len(data.labels)) + 1).log().to(device)
 
     def renew(epoch: int, is_first: bool) -> None:
-        views.renew(rows if is_first else rows[epoch % RENEWED_EVERY :: RENEWED_EVERY])
+        if not is_first:
+            views.renew(rows[epoch % RENEWED_EVERY :: RENEWED_EVERY])
+
+    def logits(chosen: Tensor) -> list[Tensor]:
+        return _logits(network, [part.to(device) for part in views.batch(chosen)])
 
     def loss(chosen: Tensor) -> Tensor:
-        batch = [part.to(device) for part in views.batch(chosen)]
-        with reduced_precision(device):
-            return _loss(network, batch, classes[chosen].to(device), log_prior)
+        wanted = classes[chosen].to(device)
+        expert, fast, gate = (cross_entropy(part, wanted, label_smoothing=SMOOTHING) for part in logits(chosen))
+        return expert + FAST_WEIGHT * (fast + gate)
 
+    views.renew(rows)
     fit("field", network, loss, rows, replace(SCHEDULE, epochs=epochs, seed=seed), checkpoint, before_epoch=renew)
+    if "cut" in data.columns:  # which datasets from 0.2.1 lack
+        assert network.context
+        scores_of = torch.no_grad()(lambda chosen: logits(chosen)[0].log_softmax(dim=1))
+        train_context(network.context, data, chosen_rows, scores_of, seed)
+    for weights in network.parameters():  # which halves the file
+        weights.data = weights.data.half().float()
     return network
 
 
@@ -70,6 +80,7 @@ def train(data: Dataset, epochs: int, seed: int, device: str, checkpoint: Checkp
         raise AmrError("this dataset was not made by `gr_amr generate field`")
     held_out = data.columns["signal"] % VALIDATION_EVERY == 0
     network = train_network(data, np.flatnonzero(~held_out), epochs, seed, choose_device(device), checkpoint)
-    info = ModelInfo("field_cascade", data.labels, data.frames.shape[2], OVERSAMPLING, seed=seed)
-    thresholds = calibrate(Cascade(network.eval(), info, device), data.take(np.flatnonzero(held_out)), AIMS)
-    return network, replace(info, thresholds=thresholds)
+    config = {"revision": network.revision}
+    info = ModelInfo("field_cascade", data.labels, data.frames.shape[2], OVERSAMPLING, config, seed=seed)
+    validation = with_unseen_impairments(data.take(np.flatnonzero(held_out)), seed)
+    return network, replace(info, thresholds=calibrate(Cascade(network.eval(), info, device), validation, AIMS))

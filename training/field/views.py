@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from ...models.blind_receiver import symbol_statistics
+from ...models.field_cascade import BlindReceiver
 from ...models.frame_math import normalised
 from ...models.survey import survey
 from .reframing import cut_lengths, passband_noise, reframed
 
-BATCH = 32  # frames whose features are computed at once, to stay in the cache
+BATCH = 16  # frames whose features are computed at once, to stay in the cache
 CROP = 1024  # samples that the temporal network trains on
 CENTRING_ERROR = 0.02  # cycles a sample
 
@@ -22,14 +22,14 @@ def augmented(frames: Tensor, generator: torch.Generator) -> Tensor:
         return torch.rand(count, 1, generator=generator)
 
     places, lengths = torch.arange(length)[None], mask.sum(dim=1, keepdim=True)
-    kept = cut_lengths(mask, uniform() < 0.15, uniform()).long()
+    kept = cut_lengths(mask, uniform() < 0.08, uniform()).long()
     source = places + (uniform() * (lengths - kept)).long()
     source = torch.where(uniform() < 0.35, lengths.long() - 1 - source, source)
     samples = samples.gather(1, source.clamp(0, length - 1))
     samples = torch.where(uniform() < 0.5, samples.conj(), samples)
 
-    noise = passband_noise(samples, generator) * (uniform() < 0.25) * 10 ** (-0.8 - uniform())
-    tilt = (uniform() - 0.5) * (uniform() < 0.3)
+    noise = passband_noise(samples, generator) * (uniform() < 0.1) * 10 ** (-1.2 - uniform())
+    tilt = (uniform() - 0.5) * (uniform() < 0.15)
     step = 2 * torch.pi * CENTRING_ERROR * uniform() ** 2 * torch.randn(count, 1, generator=generator)
     return reframed(samples, kept, tilt, noise, step)
 
@@ -38,16 +38,15 @@ class Views:
     """Features of each frame in half precision, renewed from a fresh augmentation on request."""
 
     def __init__(self, frames: Tensor, generator: torch.Generator) -> None:
-        self._frames, self._generator = frames, generator
+        self._frames, self._generator, self._receiver = frames, generator, BlindReceiver()
         self._lengths = torch.zeros(len(frames))
         self._features = [
             torch.zeros(len(frames), *row.shape[1:], dtype=torch.half) for row in self._of(frames[:2].float())
         ]
 
-    @staticmethod
-    def _of(frames: Tensor) -> list[Tensor]:
+    def _of(self, frames: Tensor) -> list[Tensor]:
         samples, mask = normalised(frames)
-        return [*survey(samples, mask), symbol_statistics(samples, mask)]
+        return [*survey(samples, mask), self._receiver(samples, mask)]
 
     def renew(self, rows: Tensor) -> None:
         for batch in rows.split(BATCH):

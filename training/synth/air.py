@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import fft
 
-from ...detect.occupancy import occupied, spectrum
+from ...detect.occupancy import Occupancy, occupied, spectrum
 from ...results import NOISE, UNKNOWN
 from . import channel, strangers
 from .draws import Rng, chance, mean_power, pick, tone, white_noise
@@ -53,10 +53,11 @@ class Emission:
         assert self.sent
         return self.sent.bandwidth / self.bandwidth
 
-    def occupied_bandwidth(self) -> float:
+    def occupied_band(self) -> Occupancy:
         """As results define it, but from the samples before any noise."""
         assert self.sent
-        return occupied(above_noise(spectrum(self.sent.samples, self.sent.bandwidth) * self.step)).width / self.step
+        band = occupied(above_noise(spectrum(self.sent.samples, self.sent.bandwidth) * self.step))
+        return Occupancy(*(self.frequency + place / self.step for place in band))
 
 
 def _modulator(rng: Rng, emission: Emission) -> Modulator:

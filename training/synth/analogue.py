@@ -35,10 +35,12 @@ def ssb(rng: Rng, cycles: float) -> Waveform:
     return Waveform(samples.conj() if lower else samples, (top - low) / audio.RATE, None, details)
 
 
-def _narrow_fm(rng: Rng, cycles: float, programmes: audio.Programmes = audio.ANY_PROGRAMME) -> tuple[np.ndarray, float, float]:
+def _narrow_fm(
+    rng: Rng, cycles: float, programmes: audio.Programmes = audio.ANY_PROGRAMME
+) -> tuple[np.ndarray, float, float]:
     """The message, and the deviation and the bandwidth in cycles for each of its samples."""
     top = rng.uniform(2500, 3400)
-    deviation = top * pick(rng, {rng.uniform(0.6, 1.8): 3, log_uniform(rng, 1.8, 10): 1, rng.uniform(0.3, 0.6): 0.4})
+    deviation = top * pick(rng, {rng.uniform(0.6, 1.8): 3, log_uniform(rng, 1.8, 25): 1.2, rng.uniform(0.3, 0.6): 0.4})
     width = 2 * (deviation + top)
     sound = audio.audio(rng, int(cycles / width * audio.RATE), log_uniform(rng, 60, 350), top, programmes)
     if chance(rng, 0.35):  # a squelch tone

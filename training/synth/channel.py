@@ -59,8 +59,9 @@ def _propagated(rng: Rng, samples: np.ndarray, bandwidth: float, ruggedness: flo
             strength, spread = log_uniform(rng, 0.1, 1) * ruggedness**1.5, log_uniform(rng, 0.3, 8 * ruggedness)
             response = response * echoes(rng, places, strength, spread)
         samples = filtered(samples, response)
-    if chance(rng, 0.14):
-        doppler, rician_k = bandwidth * log_uniform(rng, 2e-5, 1.5e-3) * ruggedness**2, log_uniform(rng, 1, 20)
+    if chance(rng, 0.16):
+        fastest = 1e-2 if ruggedness == 1 and chance(rng, 0.4) else 1.5e-3  # a narrow signal by way of the ionosphere
+        doppler, rician_k = bandwidth * log_uniform(rng, fastest / 75, fastest) * ruggedness**2, log_uniform(rng, 1, 20)
         samples = samples * fading(rng, len(samples), doppler, rician_k / (rician_k + ruggedness))
     return samples
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...dsp.constellations import pam, rings
 from . import messages
-from .constellations import pam, rings
 from .draws import Rng, chance, pick, tone
 from .shaping import SPAN, pulse_shaped, raised_cosine, root_raised_cosine, side_lobe_room, smoothed_rectangle
 from .waveform import Waveform
@@ -60,6 +60,9 @@ def apsk32(rng: Rng, cycles: float) -> Waveform:
 def oqpsk(rng: Rng, cycles: float) -> Waveform:
     """I and Q take turns, half a symbol apart."""
     taps, sps, width = _pulse(rng, cycles, 0.04, bells=0)  # with bells it would be MSK
+    if chance(rng, 0.35):  # satellites favour gentle filters, which keep the envelope even
+        roll_off = pick(rng, {1.0: 1, rng.uniform(0.5, 1): 1})
+        taps, sps, width = root_raised_cosine(SPS, roll_off), SPS, 1 + roll_off
     count = 2 * (int(cycles / width) + 2)
     halves = (2 * rng.integers(2, size=count) - 1) * np.resize(np.array([1, 1j], np.complex64), count)
     return Waveform(pulse_shaped(halves, taps, sps // 2), width / sps, 1 / sps, {"sent": halves, "taps": taps})

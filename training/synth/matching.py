@@ -23,7 +23,7 @@ def covers(signal: Mapping[str, Any], emission: Emission, sample_rate: float, to
     if abs(signal["frequency"] / sample_rate - emission.frequency) >= reach:
         return False
     if tolerance and emission.label != CARRIER:
-        return width / tolerance <= emission.occupied_bandwidth() <= width * tolerance
+        return width / tolerance <= emission.occupied_band().width <= width * tolerance
     return width < 10 * (reach + RESOLUTION)
 
 

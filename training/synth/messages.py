@@ -8,7 +8,9 @@ from .draws import Rng, chance, log_uniform, pick
 def symbols(rng: Rng, count: int, order: int) -> np.ndarray:
     """Indices below `order`: random, or framed with preambles, repeated words and idle stretches."""
     values = rng.integers(order, size=count)
-    if chance(rng, 0.5):
+    if order > 16:  # dense constellations are scrambled, though a simulation may send one message again and again
+        return values if chance(rng, 0.92) else np.resize(values[: int(log_uniform(rng, 500, 2000))], count)
+    if chance(rng, 0.5 if order < 8 else 0.7):
         return values
     if order <= 4 and chance(rng, 0.07):  # an idle or test pattern, whose spectrum is a comb of lines
         word = rng.permutation(np.arange(int(log_uniform(rng, 2 * order + 1, 64))) % order)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ...dsp.constellations import psk, qam
 from . import analogue, angle, keyed, linear, ofdm
-from .constellations import psk, qam
 from .waveform import Modulator
 
 
@@ -23,7 +23,7 @@ class Modulation:
 
 
 def _dense(modulator: Modulator, ruggedness: float, least_snr_db: float) -> Modulation:
-    return Modulation(modulator, 0.25, 1.0, ruggedness, least_cycles=700, least_snr_db=least_snr_db)
+    return Modulation(modulator, 0.25, 0.7, ruggedness, least_cycles=700, least_snr_db=least_snr_db)
 
 
 def _points(points: np.ndarray, **settings: Any) -> Modulator:
@@ -31,20 +31,20 @@ def _points(points: np.ndarray, **settings: Any) -> Modulator:
 
 
 MODULATIONS = {
-    "carrier": Modulation(angle.carrier, 1.2, 0.8, is_slotted=False),
+    "carrier": Modulation(angle.carrier, 1.2, 1.3, is_slotted=False),
     "AM": Modulation(analogue.am, 2, 1.3, is_slotted=False, least_cycles=300),
     "SSB": Modulation(analogue.ssb, 2, is_slotted=False, least_cycles=300),
     "FM": Modulation(analogue.fm, 3, 1.6, is_slotted=False, least_cycles=300),
     "PM": Modulation(angle.pm, 0.3, 0.5, is_slotted=False, least_cycles=300),
-    "OOK": Modulation(keyed.ook, 4, 2.0, is_slotted=False),
+    "OOK": Modulation(keyed.ook, 4, 2.5, is_slotted=False),
     "pulse": Modulation(keyed.pulses, 0.5, 0.6, is_slotted=False, least_cycles=600),
-    "2FSK": Modulation(angle.fsk2, 4, 2.0),
+    "2FSK": Modulation(angle.fsk2, 4, 2.3),
     "MSK": Modulation(angle.msk, 1.8, 1.1),
     "4FSK": Modulation(angle.fsk4, 2, 1.4),
-    "MFSK": Modulation(angle.mfsk, 1.5, 1.2, is_slotted=False, least_cycles=250),
-    "BPSK": Modulation(_points(psk(2), unshaped=0.25), 2, 1.2),
+    "MFSK": Modulation(angle.mfsk, 1.5, 1.7, is_slotted=False, least_cycles=100),
+    "BPSK": Modulation(_points(psk(2), unshaped=0.25), 2, 1.4),
     "QPSK": Modulation(_points(psk(4), unshaped=0.12), 1.5),
-    "OQPSK": Modulation(linear.oqpsk, 0.4, 0.8),
+    "OQPSK": Modulation(linear.oqpsk, 0.4, 1.0),
     "PI4DQPSK": Modulation(_points(psk(4), turn=np.pi / 4), 0.4, 0.8),
     "8PSK": Modulation(_points(psk(8)), 0.4, 0.8, 0.6, least_cycles=200),
     "16APSK": _dense(linear.apsk16, 0.4, 10),
@@ -55,6 +55,6 @@ MODULATIONS = {
     "128QAM": _dense(_points(qam(128), unshaped=0), 0.2, 22),
     "256QAM": _dense(_points(qam(256), unshaped=0), 0.15, 27),
     "8VSB": Modulation(linear.vsb, 0.3, 0.5, 0.6, is_slotted=False, least_cycles=700, least_snr_db=6),
-    "OFDM": Modulation(ofdm.ofdm, 3, 1.6, least_cycles=200),
+    "OFDM": Modulation(ofdm.ofdm, 3, 2.0, least_cycles=200),
     "chirp": Modulation(angle.chirp, 1, 0.6, is_slotted=False),
 }

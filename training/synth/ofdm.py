@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from .constellations import psk, qam
+from ...dsp.constellations import psk, qam
 from .draws import Rng, chance, log_uniform, pick
 from .waveform import Waveform
 
@@ -38,8 +38,8 @@ def _waveform(rng: Rng, grid: np.ndarray, prefix_share: float, load: float = 1.0
 
 def _uniform(rng: Rng, cycles: float) -> Waveform:
     """Subcarriers with pilots, in packets or unbroken."""
-    used = pick(rng, {52: 1.5, log_uniform(rng, 16, 700): 4, log_uniform(rng, 700, 7000): 0.6})
-    used = 2 * int(min(used, max(cycles / 3, 24)) / 2)
+    used = pick(rng, {52: 1.5, log_uniform(rng, 16, 700): 4, log_uniform(rng, 700, 7000): 0.6 + 3 * (cycles > 4000)})
+    used = 2 * int(min(used, max(cycles / 1.8 if cycles > 4000 else cycles / 3, 24)) / 2)
     prefix = pick(rng, {1 / 4: 4, 1 / 8: 3, 1 / 14: 2 if used < 400 else 0.5, rng.uniform(0.06, 0.3): 2})
     count = int(cycles / used / (1 + prefix)) + 2
     grid = _data(rng, count, used)

@@ -205,6 +205,8 @@ def spur(rng: Rng, cycles: float) -> Waveform:
     if chance(rng, 0.4):  # a strong signal elsewhere turns the receiver's gain down while it lasts, or as it is keyed
         share, gain = pick(rng, {(rng.uniform(0.15, 1), rng.uniform(0.2, 0.8)): 1, (0.02, rng.uniform(0.55, 0.9)): 1})
         hum = hum * np.where(wander(rng, count, count * share * log_uniform(rng, 0.2, 2)) > 0, 1, gain)
+    if chance(rng, 0.25):  # a distant carrier fades
+        hum = hum * np.exp(rng.uniform(0.1, 0.5) * wander(rng, count, count * log_uniform(rng, 0.05, 0.5)))
     return Waveform(hum * np.exp(1j * swing), 1 / 4)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...dsp.constellations import grid, pam, psk, qam, rings
 from . import angle, linear
-from .constellations import grid, pam, psk, qam, rings
 from .draws import Rng, filtered, frequencies, log_uniform, phasor, pick, white_noise
 from .waveform import Modulator, Waveform
 
@@ -45,7 +45,7 @@ def parallel_carriers(rng: Rng, cycles: float) -> Waveform:
 
 
 # How often each is taught, and the SNR in dB below which it cannot be told from a label and would only teach doubt.
-TAUGHT: dict[Modulator, tuple[float, float]] = {odd_constellation: (5, 12), three_tones: (1, 0), dense_qam: (6, 32)}
+TAUGHT: dict[Modulator, tuple[float, float]] = {odd_constellation: (5, 12), three_tones: (1, 0), dense_qam: (6, 27)}
 
 HELD_OUT: dict[str, Modulator] = {
     "4PAM": lambda rng, cycles: linear.shaped(rng, cycles, pam(4)),

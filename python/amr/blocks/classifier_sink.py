@@ -12,8 +12,6 @@ from ..detect.settings import TaggedFrame
 from ..dsp.tuned_parameters import Place
 from ..errors import AmrError
 from ..inference.pooling import REJECTED
-from ..inference.signals import OpenSignals
-from ..inference.tuned import TunedSignal, takes_detected_frames
 from ..results import Result
 from .failure import WORK_DONE
 from .frame_sink import FrameSink
@@ -35,18 +33,22 @@ class ClassifierSink(FrameSink):
         labels: Sequence[str] | None,
         frames_per_result: int | None,
     ) -> None:
-        from ..inference.load import load_model  # not before it is needed: GRC imports every block, and torch is slow
+        # Not before they are needed: GRC imports every block when it starts, and torch is slow to import.
+        from ..inference.follower import takes_any_form
+        from ..inference.load import load_model
+        from ..inference.signals import OpenSignals
+        from ..inference.tuned import TunedSignal
 
         classifier = load_model(model, device, labels, frame_length)
         if frames_per_result is None:
             frames_per_result = max(1, RESULT_SAMPLES // classifier.frame_length)
         classes = gr.gateway.py_io_signature(0, 1, [np.int16])
         # A cheap model for tuned streams needs larger batches before a call of its expert is worth its overhead.
-        batch = 1 if takes_detected_frames(classifier) else 2
+        batch = 1 if takes_any_form(classifier.info) else 2
         super().__init__(name, classifier.frame_length, sample_rate, center_freq, frames_per_result, classes, batch)
         self.classifier, self.labels = classifier, classifier.labels
-        self._tuned, self._has_warned = TunedSignal(classifier), False
-        self._signals: OpenSignals | None = None
+        self._tuned = TunedSignal(classifier)
+        self._signals = OpenSignals(classifier)
         self._has_output, self._classes = False, np.zeros(0, np.int16)
 
     def set_reject_threshold(self, threshold: float | None) -> None:
@@ -67,28 +69,23 @@ class ClassifierSink(FrameSink):
 
     def begin_stream(self) -> None:
         super().begin_stream()
-        self._signals = None
+        self._signals.restart()
+        self._tuned.restart()
 
     def report_detected(self, frames: Sequence[TaggedFrame]) -> list[Result]:
-        self._signals = self._signals or OpenSignals(self.classifier)  # which refuses a model for tuned frames
         results = self._signals.update(frames)
         if self._has_output:
             self._queue(self.classifier.predict(np.array([samples for _, samples in frames])).classes)
         return results
 
     def report_tuned(self, pools: np.ndarray, place: Place) -> list[Result]:
-        results, evidence = self._tuned.update(pools, place)
-        if self._tuned.misfit and not self._has_warned:
-            self._has_warned = True
-            gr.logger(self.name()).warn(
-                f"a signal has {self._tuned.misfit:.3g} samples a symbol, but this model takes "
-                f"{self._tuned.samples_per_symbol:g}, so it is reported as unknown; resample it, or use 'field'"
-            )
+        results, classes = self._tuned.update(pools, place, self._has_output)
         if self._has_output:
-            self._queue(self.classifier.judge.decide(evidence).classes)
+            self._queue(classes)
         return results
 
     def pass_over(self, count: int) -> None:
+        self._tuned.restart()
         if self._has_output:
             self._queue(np.full(count, REJECTED))
 

@@ -9,8 +9,9 @@ from .classifier_sink import ClassifierSink
 class dualbranch_classifier(ClassifierSink):
     """Names the modulation of one tuned signal by the mean of two students trained with DualBranch.
 
-    Input: complex vectors of the model's frame length; rml2016 takes 128 samples at 8 samples a symbol, tuned to
-    within 0.0005 of the sample rate; for signals from a radio, hybrid_classifier is the better choice.
+    Input: complex vectors of the model's frame length, which is 128 for rml2016, from stream_to_vector or
+    signal_detector. The block centres and resamples the signal as the model needs. For signals from a radio,
+    hybrid_classifier knows more modulations.
     Message port `result`: a dictionary for each pool of frames. Its uncertainty is how far the students disagree.
     Optional output: a short for each frame, which is its index into the attribute `labels`, or -1 for unknown.
 

@@ -9,7 +9,6 @@ from typing import Any
 from gnuradio import blocks, gr
 
 from ..dsp.detector import DEFAULTS
-from ..inference.signals import check_takes_detected_frames
 from .hybrid_classifier import hybrid_classifier
 from .signal_detector import signal_detector
 
@@ -68,7 +67,6 @@ class scanner(gr.hier_block2):
             reject_threshold=reject_threshold,
             novelty_threshold=novelty_threshold,
         )
-        check_takes_detected_frames(self.classifier.classifier)
         self.detector = signal_detector(
             sample_rate, center_freq, self.classifier.frame_length, shed=shed, **detector_settings
         )

@@ -118,11 +118,8 @@ def _scan(
 
 def _load_model(options: argparse.Namespace) -> "Classifier":
     from ..inference.load import load_model
-    from ..inference.signals import check_takes_detected_frames
 
-    classifier = load_model(options.model, options.device, options.labels, options.frame_length)
-    check_takes_detected_frames(classifier)
-    return classifier
+    return load_model(options.model, options.device, options.labels, options.frame_length)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -6,7 +6,7 @@ from .training import add_training_arguments, run_training
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_training_arguments(parser, "field", epochs=18)
+    add_training_arguments(parser, "field", epochs=12)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -1,11 +1,13 @@
 """One signal's own samples: its exact times and band, and its frames. Frequencies are in cycles a sample."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
 
 from .activity import runs_in
+from .bands import Band
 from .history import Channel, History
 from .occupancy import Occupancy, occupied, spectrum
 from .settings import OVERSAMPLING
@@ -19,6 +21,7 @@ NARROWEST = 4e-5  # a bare carrier's bandwidth; in a narrower frame its wander w
 # A narrower measurement is of a pause or an idle tone, and the network's band holds. A packet has no pauses, but may
 # share its band with wider ones.
 LEAST_OF_BAND, PACKET_CYCLES = (0.45, 0.12), 1500
+QUIET_FRAME = 0.1  # of the loudest frame's energy
 MOST_NOTCHED = 0.2  # of a signal's band, to keep narrower signals on it out of its frames
 CUTOFF, TRANSITION = 0.3, 0.15  # of a frame's sample rate: where its filter is at half amplitude, and the slope's width
 
@@ -40,6 +43,25 @@ def _is_carrier_of(offset: complex, samples: np.ndarray) -> bool:
 def _with_carrier(channel: Channel, offset: complex) -> np.ndarray:
     dc = np.exp(-2j * np.pi * (channel.centre * channel.step * np.arange(len(channel.samples)) + channel.phase))
     return channel.samples + (offset * dc).astype(np.complex64) * _is_carrier_of(offset, channel.samples / dc)
+
+
+def pass_band(band: Band, duration: float) -> Band:
+    """With room for a signal's skirts, and for the FEWEST_CYCLES of a short one."""
+    margin = max(SKIRTS * band.width, 0.5 * FEWEST_CYCLES / max(duration, 1) - band.width / 2)
+    return Band(band.low - margin, band.high + margin)
+
+
+def frames_of(samples: np.ndarray, length: int, most: int) -> Iterator[np.ndarray]:
+    """One after another, each with unit power. A remainder gets a frame of its own if it fills half of one."""
+    parts = [samples[index * length :][:length] for index in range(min(max(round(len(samples) / length), 1), most))]
+    energies = [float(np.vdot(part, part).real) for part in parts]
+    for part, energy in zip(parts, energies, strict=True):
+        if energy >= QUIET_FRAME * max(energies):
+            yield part * np.float32((len(part) / (energy + 1e-30)) ** 0.5)
+
+
+def padded(samples: np.ndarray, length: int) -> np.ndarray:
+    return np.concatenate([samples, np.zeros(length - len(samples), np.complex64)])
 
 
 def _retuned(bins: np.ndarray, centre: int, gains: np.ndarray) -> np.ndarray:
@@ -65,20 +87,24 @@ class Baseband:
 
     @classmethod
     def of(cls, history: History, track: Track, start: float, end: float) -> "Baseband | None":
-        band, margin = (
-            track.band,
-            max(SKIRTS * track.band.width, 0.5 * FEWEST_CYCLES / max(end - start, 1) - track.band.width / 2),
-        )
-        low, high = max(band.low - margin, track.room.low), min(band.high + margin, track.room.high)
+        passed = pass_band(track.band, end - start)
+        low, high = max(passed.low, track.room.low), min(passed.high, track.room.high)
         if high - low > 0.9:
             low, high = max(low, -0.5), min(high, 0.5)
         channel = history.channel(low, high, start, end)
-        if len(samples := channel.samples) < FEWEST_SAMPLES or high <= low:
+        if len(channel.samples) < FEWEST_SAMPLES or high <= low:
             return None
         if low < 0 < high and history.stft.offset:
-            samples = _with_carrier(channel, history.stft.offset)
-        padded = fft.next_fast_len(len(samples) + int(8 / (high - low) / channel.step), real=True)
-        duration = padded * channel.step
+            channel.samples = _with_carrier(channel, history.stft.offset)
+        is_notched = sum(guest.width for guest in track.guests) < MOST_NOTCHED * track.band.width
+        return cls.cut(channel, Band(low, high), track.watch.noise, track.guests if is_notched else [])
+
+    @classmethod
+    def cut(cls, channel: Channel, passed: Band, noise: float, notches: Sequence[Band] = ()) -> "Baseband | None":
+        """`noise` is the density in the band that is `passed`."""
+        samples, low, high = channel.samples, passed.low, passed.high
+        length = fft.next_fast_len(len(samples) + int(8 / (high - low) / channel.step), real=True)
+        duration = length * channel.step
         size, shift = (
             fft.next_fast_len(int(1.15 * (high - low) * duration) + 4, real=True),
             round(((low + high) / 2 - channel.centre) * duration),
@@ -86,14 +112,13 @@ class Baseband:
         # A gain that falls to zero within the band's edges, so that a neighbour stays out and the filter rings little.
         gains = ((0.5 - np.abs(fft.fftfreq(size)) * size / duration / (high - low)) * 25 + 0.7).clip(0, 1)
         places = (fft.fftfreq(size) * size + shift) / duration + channel.centre
-        if sum(guest.width for guest in track.guests) < MOST_NOTCHED * band.width:
-            for guest in track.guests:
-                gains[(places > guest.low) & (places < guest.high)] = 0
+        for notch in notches:
+            gains[(places > notch.low) & (places < notch.high)] = 0
         step = duration / size
         bins = _retuned(
-            fft.fft(samples * np.float32(track.watch.noise**-0.5), padded),
+            fft.fft(samples * np.float32(noise**-0.5), length),
             shift,
-            (gains * size / padded * step**0.5).astype(np.float32),
+            (gains * size / length * step**0.5).astype(np.float32),
         )
         samples = fft.ifft(bins)[: int(len(samples) * channel.step / step)]
         share = (high - low) * step
@@ -111,14 +136,14 @@ class Baseband:
             channel.centre + shift / duration,
         )
 
-    def measured(self, track: Track) -> Occupancy:
-        band = track.band
+    def measured(self, band: Band, duration: float) -> Occupancy:
+        """The exact band of a signal that has been in about `band` for `duration`."""
         ratio = spectrum(self.samples, band.width * self.step)
         looks, excess = max(1.0, min(96, 2 * len(self.samples) / len(ratio) - 1)), np.zeros(len(ratio))
         for first, end in runs_in(ratio, looks / 2, 0.8 + 2 / looks, 0.7 * EDGE_EVIDENCE):
             excess[first:end] = ratio[first:end] - 1
         low, high, centre = band.low, band.high, band.centre
-        is_packet = (track.end - track.start) * band.width < PACKET_CYCLES
+        is_packet = duration * band.width < PACKET_CYCLES
         if excess.any():
             found = Occupancy(*(self.centre + value / self.step for value in occupied(excess)))
             if band.is_narrow or found.width > LEAST_OF_BAND[is_packet] * band.width:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .baseband import Baseband
+from .baseband import QUIET_FRAME, Baseband, frames_of, padded
 from .history import History
 from .settings import OVERSAMPLING, FrameTag, Settings, TaggedFrame
 from .track import Track
@@ -17,7 +17,6 @@ CLEAR_FIRST_FRAMES, CLEAR_SNR = 5, 16.0  # a clear signal needs fewer
 LONGEST_WAIT_S = 10.0  # for a narrow signal to fill a frame
 # A burst is framed after the longest of these silences: in seconds, in frames of its tile, and in 1 ÷ bandwidth.
 STOPPED_S, STOPPED_FRAMES, STOPPED_CYCLES = 0.02, 4, 400
-QUIET_FRAME = 0.1  # of the loudest frame's energy
 MOST_BROKEN = 0.2  # of the samples; more leave a shape that is not the signal's
 EDGE_FRAMES = 1.5  # of the tile: how far the true edge of a run may be from the one that it shows
 WIDE, FAINT_DB, NEAR_DC, WIDEST_DC_HUMP, DOUBTFUL = 0.6, 6.0, 0.005, 0.1, 0.85  # for the tag `background`
@@ -86,7 +85,7 @@ class Framer:
                     "more": index + 1 < len(frames),
                     "last": has_ended and index + 1 == len(frames),
                 },
-                np.concatenate([samples, np.zeros(self.settings.frame_length - len(samples), np.complex64)]),
+                padded(samples, self.settings.frame_length),
             )
             for index, (samples, rate) in enumerate(frames)
         ]
@@ -121,13 +120,13 @@ class Framer:
                 continue
             if not (baseband := Baseband.of(self._history, track, start - margin, end + margin)):
                 continue
-            band = baseband.measured(track)
+            band = baseband.measured(track.band, track.end - track.start)
             if not settings.min_bandwidth <= band.width * settings.sample_rate <= (settings.max_bandwidth or math.inf):
                 continue
             framing.start = baseband.start if start == track.start else framing.start
             framing.end = baseband.end if end == track.end else framing.end
             samples, step = baseband.resampled(band)
-            cut = list(self._frames_of(samples, int(framing.credit)))
+            cut = list(frames_of(samples, settings.frame_length, int(framing.credit)))
             framing.frames += (added := sum(map(len, cut)) / settings.frame_length)
             framing.frequency += (band.centre - framing.frequency) * added / framing.frames
             framing.bandwidth += (band.width - framing.bandwidth) * added / framing.frames
@@ -136,15 +135,6 @@ class Framer:
         if frames and framing.signal_id is None:
             framing.signal_id = next(self._numbers)
         return frames
-
-    def _frames_of(self, samples: np.ndarray, most: int) -> Iterator[np.ndarray]:
-        """One after another, each with unit power. A remainder gets a frame of its own if it fills half of one."""
-        length = self.settings.frame_length
-        parts = [samples[index * length :][:length] for index in range(min(max(round(len(samples) / length), 1), most))]
-        energies = [float(np.vdot(part, part).real) for part in parts]
-        for part, energy in zip(parts, energies, strict=True):
-            if energy >= QUIET_FRAME * max(energies):
-                yield part * np.float32((len(part) / (energy + 1e-30)) ** 0.5)
 
     def _edges(self, track: Track, framing: _Framing, has_ended: bool) -> tuple[float, float]:
         """From the samples while those are held, and otherwise to within a frame of the tile."""

@@ -138,6 +138,6 @@ class Spectrogram:
             np.arange(lowest, lowest + count), 1, mode="wrap"
         )
         power *= np.float32(channel.step)
-        return np.sum([power[:, part :: place.pool] for part in range(place.pool)], axis=0) / np.float32(place.pool), power.sum(
-            axis=0
-        )
+        return np.sum([power[:, part :: place.pool] for part in range(place.pool)], axis=0) / np.float32(
+            place.pool
+        ), power.sum(axis=0)

@@ -1,13 +1,11 @@
 """A signal's parameters, from the detector's frames."""
 
-from itertools import groupby
 from statistics import median
 
 import numpy as np
 
 from ..detect.settings import FrameTag
 from ..results import Parameters
-from .cyclic_prefix import has_cyclic_prefix
 from .spectrum import half_power_width
 from .symbol_rate import Clock, SymbolClock, clock_for
 
@@ -23,7 +21,6 @@ class DetectedSignal:
         self._half_power_widths: list[float] = []
         self._clock: Clock | None = None
         self._lines, self._clocked = SymbolClock(), 0
-        self._has_prefix, self._searched = False, 0  # frames
 
     def add(self, tag: FrameTag, frame: np.ndarray, open_signals: int = 1) -> None:
         room = min(MEASURED_FRAMES, max(FEWEST_FRAMES, KEPT_FRAMES // open_signals))
@@ -31,18 +28,6 @@ class DetectedSignal:
             samples = frame[: tag["length"]].copy()
             self._frames.append((samples, tag["frame_rate"]))
             self._half_power_widths.append(half_power_width(samples) * tag["frame_rate"])
-
-    def has_long_symbols(self) -> bool:
-        """Whether frames that were cut together, and so share a rate and follow each other, show a cyclic prefix."""
-        cuts = groupby(self._frames, key=lambda frame: frame[1])
-        end = 0
-        for _, cut in cuts:
-            pieces = [samples for samples, _ in cut]
-            end += len(pieces)
-            if end > self._searched and not self._has_prefix:
-                self._has_prefix = has_cyclic_prefix(np.concatenate(pieces))
-        self._searched = end
-        return self._has_prefix
 
     def parameters(self, tag: FrameTag, label: str | None = None) -> Parameters:
         """As of the frame tagged `tag`. A label says what kind of symbol clock to look for."""

@@ -18,13 +18,16 @@ def _clock(features: str, slowest: float, fastest: float) -> Clock:
 LINEAR_CLOCK = _clock("power steps", 0.12, 1.25)
 ANY_CLOCK = _clock("deviation power steps shifts slow_shifts", 0.02, 1.25)
 CLOCKS: dict[str | None, Clock | None] = {
-    **dict.fromkeys(["BPSK", "QPSK", "PI4DQPSK", "8PSK", "16QAM", "64QAM", "DSSS"], LINEAR_CLOCK),
+    **dict.fromkeys(["BPSK", "QPSK", "PI4DQPSK", "8PSK", "16APSK", "32APSK", "DSSS"], LINEAR_CLOCK),
+    **dict.fromkeys(["16QAM", "32QAM", "64QAM", "128QAM", "256QAM"], LINEAR_CLOCK),
     "2FSK": _clock("deviation shifts slow_shifts power", 0.02, 1.25),
     "4FSK": _clock("deviation shifts slow_shifts power", 0.06, 1.0),
+    "MFSK": _clock("shifts slow_shifts", 0.01, 0.4),
     "MSK": _clock("msk_pair deviation shifts power", 0.5, 1.6),
     "OQPSK": _clock("oqpsk_pair", 0.15, 1.25),
     "OOK": _clock("keying", 0.02, 1.0),
     **dict.fromkeys(["carrier", "AM", "AM-DSB", "AM-SSB", "SSB", "FM", "WBFM", "OFDM", "chirp", "FHSS", UNKNOWN]),
+    **dict.fromkeys(["8VSB", "PM", "pulse"]),  # their lines are a pilot's, a subcarrier's or the pulse rate's
 }
 
 

@@ -18,7 +18,7 @@ class Cascade(Classifier):
     """
 
     def __init__(self, network: Any, info: ModelInfo, device: str) -> None:
-        super().__init__(info, choose_device(device))
+        super().__init__(info, choose_device(device), getattr(network, "context", None))
         frame = (2, info.frame_length)
         self._fast = Runner(network.fast, [frame], device)
         batch = batch_size(frame, self.device)

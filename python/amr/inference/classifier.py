@@ -7,9 +7,11 @@ import torch
 from torch import Tensor
 
 from ..errors import AmrError
+from ..models.context import ContextNetwork
 from ..models.model_file import ModelInfo
 from ..models.runner import batch_size, one_thread
 from ..results import Verdict
+from .context import Context, runs_of
 from .pooling import Evidence, Judge, Prediction
 
 BATCHES_AT_ONCE = 8  # bounds memory, and lets one call of an expert serve them all
@@ -20,12 +22,15 @@ class Classifier(ABC):
 
     keeps_scale = False  # whether `_run` gets frames as they are, rather than peaking at 1
 
-    def __init__(self, info: ModelInfo, device: torch.device | None = None) -> None:
+    def __init__(
+        self, info: ModelInfo, device: torch.device | None = None, context: ContextNetwork | None = None
+    ) -> None:
         self.info, self.device = info, device or torch.device("cpu")
         self.labels = info.labels
         self.frame_length = info.frame_length
         self.thresholds = dict(info.thresholds)
         self.judge = Judge(self.labels, self.thresholds)
+        self._context = Context(self.labels, context)
 
     def classify(self, frames: np.ndarray) -> list[Verdict]:
         """The label, confidence, uncertainty and path of each frame."""
@@ -36,7 +41,8 @@ class Classifier(ABC):
         evidence = self.evidence(frames)
         return self.judge.decide(evidence if signals is None else evidence.pooled(signals))
 
-    def evidence(self, frames: np.ndarray) -> Evidence:
+    def evidence(self, frames: np.ndarray, cuts: np.ndarray | None = None) -> Evidence:
+        """One row per frame. A run of equal values in `cuts` marks frames that the detector cut together."""
         frames = self._checked(np.asarray(frames))
         # Class by class in memory, so that sums over classes run along the frames.
         scores = np.empty((len(frames), len(self.labels)), np.float32, order="F")
@@ -50,6 +56,8 @@ class Classifier(ABC):
                 if len(unusable):  # silence, denormals and broken samples say nothing: every class gets the same score
                     unusable += first
                     scores[unusable], uncertainty[unusable], used_expert[unusable] = -np.log(len(self.labels)), 1, False
+            for rows in runs_of(cuts) if cuts is not None else []:
+                used_expert[rows] |= self._context.correct(scores[rows], self._prepared(frames[rows])[0].cpu().numpy())
         return self.judge.weigh(scores, uncertainty, used_expert)
 
     def _prepared(self, frames: np.ndarray) -> tuple[Tensor, np.ndarray]:

@@ -32,6 +32,9 @@ class Evidence:
     def __getitem__(self, rows: slice) -> "Evidence":
         return Evidence(*(values[rows] for values in vars(self).values()))
 
+    def scaled(self, weight: float) -> "Evidence":
+        return Evidence(*(values * weight for values in vars(self).values()))
+
     @staticmethod
     def stacked(parts: Iterable["Evidence"]) -> "Evidence":
         return Evidence(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))

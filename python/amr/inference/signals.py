@@ -1,35 +1,19 @@
 """Results for the signals whose frames are arriving from the detector."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ..detect.settings import OVERSAMPLING, TaggedFrame
+from ..detect.settings import TaggedFrame
 from ..dsp.parameters import DetectedSignal
-from ..errors import AmrError
-from ..results import NOISE, OFDM, Result, Verdict
+from ..results import NOISE, Result, Verdict
+from .cuts import weighed_cuts
 from .pooling import Evidence
 from .takeovers import Takeovers, WeighedFrame
-from .tuned import takes_detected_frames
 
 if TYPE_CHECKING:
     from .classifier import Classifier
-
-# Activations take 2 MB a frame, and the heap keeps what the largest batches leave. More would hardly be quicker.
-FRAMES_AT_ONCE = 12
-
-
-def check_takes_detected_frames(classifier: "Classifier") -> None:
-    # A TorchScript file need not state its oversampling; then it is the user's word.
-    if classifier.info.oversampling and not takes_detected_frames(classifier):
-        raise AmrError(
-            f"this model takes {classifier.frame_length} samples of a tuned signal at "
-            f"{classifier.info.oversampling:.2g} times its bandwidth, not the detector's frames at {OVERSAMPLING:g}; "
-            "scan with 'field', or feed it by stream_to_vector"
-        )
 
 
 @dataclass
@@ -42,27 +26,38 @@ class OpenSignals:
     """Pools each signal's frames until its last one. With `final_only`, only that one yields a result."""
 
     def __init__(self, classifier: "Classifier", final_only: bool = False) -> None:
-        check_takes_detected_frames(classifier)
         self._classifier, self._final_only = classifier, final_only
-        self._takeovers = Takeovers(classifier.labels)
+        self.restart()
+
+    def restart(self) -> None:
+        """Forgets a stream that was stopped before its signals ended."""
+        self._takeovers = Takeovers(self._classifier.labels)
         self._open = defaultdict[int, _OpenSignal](_OpenSignal)
         self._evidence: dict[int, Evidence] = {}  # of the open signals
+        self._unfinished: list[TaggedFrame] = []  # the first frames of a cut
 
     def update(self, frames: Sequence[TaggedFrame]) -> list[Result]:
         """A result at the end of each run of frames that were cut together, however calls divide those runs."""
-        each_frame = self._weighed([samples for tag, samples in frames if tag["length"]])
+        frames = self._whole_cuts(frames)
+        each_frame = weighed_cuts(self._classifier, [frame for frame in frames if frame[0]["length"]])
         weighed = [WeighedFrame(tag, samples, next(each_frame) if tag["length"] else None) for tag, samples in frames]
         weighed = [passed for frame in weighed for passed in self._takeovers.sort(frame)]
         judged, results = self._judged(weighed), []
         for index, (tag, samples, _) in enumerate(weighed):
             signal = self._open[tag["signal_id"]]
             signal.estimates.add(tag, samples, len(self._open))
-            if index in judged and (verdict := _reviewed(*judged[index], signal, tag["background"])):
+            if index in judged and (verdict := _reviewed(*judged[index], tag["background"] and not signal.reported)):
                 signal.reported = True
                 results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
             if tag["last"]:
                 del self._open[tag["signal_id"]]
         return results
+
+    def _whole_cuts(self, frames: Sequence[TaggedFrame]) -> list[TaggedFrame]:
+        frames = self._unfinished + list(frames)
+        end = max((index + 1 for index, (tag, _) in enumerate(frames) if not tag.get("more")), default=0)
+        self._unfinished = [(tag, samples.copy()) for tag, samples in frames[end:]]  # the caller's buffer is reused
+        return frames[:end]
 
     def _judged(self, frames: Sequence[WeighedFrame]) -> dict[int, tuple[Verdict, dict[str, float]]]:
         """For each frame at which a result is due: the verdict on its signal so far, and each label's probability."""
@@ -82,17 +77,7 @@ class OpenSignals:
         chances = [dict(zip(judge.labels, row, strict=True)) for row in prediction.probabilities.tolist()]
         return dict(zip(due, zip(judge.verdicts(prediction), chances, strict=True), strict=True))
 
-    def _weighed(self, frames: list[np.ndarray]) -> Iterator[Evidence]:
-        for first in range(0, len(frames), FRAMES_AT_ONCE):
-            evidence = self._classifier.evidence(np.array(frames[first : first + FRAMES_AT_ONCE], np.complex64))
-            yield from (evidence[row : row + 1] for row in range(len(evidence.frames)))
 
-
-def _reviewed(verdict: Verdict, chances: dict[str, float], signal: _OpenSignal, background: bool) -> Verdict | None:
-    """What to report, given that a model may hear only noise."""
-    if max(chances, key=chances.__getitem__) != NOISE:
-        return verdict
-    if OFDM in chances and signal.estimates.has_long_symbols():  # within one frame, such OFDM is Gaussian noise
-        return {**verdict, "label": OFDM, "confidence": chances[NOISE] + chances[OFDM], "path": "expert"}
-    # A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all.
-    return None if background and not signal.reported else verdict
+def _reviewed(verdict: Verdict, chances: dict[str, float], may_be_background: bool) -> Verdict | None:
+    """A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all."""
+    return None if may_be_background and max(chances, key=chances.__getitem__) == NOISE else verdict

@@ -70,7 +70,7 @@ class Takeovers:
         return number
 
     def _certain_of(self, frame: WeighedFrame) -> int | None:
-        if frame.evidence is None:
+        if frame.evidence is None or frame.evidence.frames[0] < 0.5:
             return None
         label = int(frame.evidence.log_probabilities[0].argmax())
         return label if frame.evidence.log_probabilities[0, label] > CERTAIN and not self._says_nothing[label] else None

@@ -4,24 +4,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..detect.settings import OVERSAMPLING, FrameTag
-from ..dsp.detector import Detector, energy
-from ..dsp.symbol_rate import LINEAR_CLOCK, clock_for
+from ..dsp.symbol_rate import clock_for
 from ..dsp.tuned_parameters import Place, tuned_parameters
 from ..results import UNKNOWN, Parameters, Result, Verdict
-from .pooling import Evidence
+from .continuity import Continuity
+from .follower import FEWEST_READ, Follower, takes_any_form
+from .pooling import REJECTED
 
 if TYPE_CHECKING:
     from .classifier import Classifier
 
-RATE_TOLERANCE = 0.1  # of the symbol rate that a model is matched to
-# Symbol rates ÷ the −3 dB bandwidth. A line elsewhere may be a harmonic or a tone.
-KEYED_RATES, SHAPED_RATES = (0.7, 2.5), (0.8, 1.25)
-NARROWEST = 0.015  # of the sample rate; a narrower band is too few bins to measure
-
-
-def takes_detected_frames(classifier: "Classifier") -> bool:
-    return classifier.info.oversampling == OVERSAMPLING
+FAINTEST_DB = 3.0  # the SNR from which a pool's own spectrum is trusted
+LASTING_CHANGE = 3  # results in a row with another label, for the signal to be read anew
+NO_ANSWER = Verdict(label=UNKNOWN, confidence=0.0, uncertainty=1.0, path="rejected")
 
 
 def _unless_stuck(frames: np.ndarray) -> np.ndarray:
@@ -34,50 +29,72 @@ def _unless_stuck(frames: np.ndarray) -> np.ndarray:
 class TunedSignal:
     """Gives each pool of frames a result of its own.
 
-    `misfit` is the last number of samples a symbol that was seen and that the model is not matched to.
+    A dataset's frames, and a stream that is in the model's form, go to the model as they are. Any other stream is
+    centred and resampled first.
     """
 
     def __init__(self, classifier: "Classifier") -> None:
-        self._classifier = classifier
-        self.samples_per_symbol: float | None = classifier.info.config.get("samples_per_symbol")
-        self.misfit: float | None = None
-        # A model that learnt on the detector's frames would misread a signal at any other offset or oversampling.
-        self._detector = None
-        if takes_detected_frames(classifier):
-            self._detector = Detector(sample_rate=1.0, frame_length=classifier.frame_length)
+        self._classifier, self._takes_any_form = classifier, takes_any_form(classifier.info)
+        self.restart()
 
-    def update(self, pools: np.ndarray, place: Place) -> tuple[list[Result], Evidence]:
-        """For complex pools × frames × length. The evidence is that of each frame."""
-        frames, judge = pools.reshape(-1, pools.shape[2]), self._classifier.judge
-        ready = np.array(list(map(self._reframed, frames))) if self._detector else _unless_stuck(frames)
-        evidence = self._classifier.evidence(ready)
-        pooled = evidence.pooled(np.arange(len(frames)) // pools.shape[1]) if pools.shape[1] > 1 else evidence
-        verdicts = judge.verdicts(judge.decide(pooled))
-        clocks = [clock_for(verdict["label"]) for verdict in verdicts]
-        if not self.samples_per_symbol:
-            parameters = tuned_parameters(pools, place, clocks)
-        else:  # at another rate a constellation may get any label, so look for its clock under all
-            parameters = tuned_parameters(pools, place, [clock or LINEAR_CLOCK for clock in clocks])
-            for verdict, values, clock in zip(verdicts, parameters, clocks, strict=True):
-                self._reject_misfit(verdict, values, place.sample_rate, clock is not None)
-        return [{**verdict, **values} for verdict, values in zip(verdicts, parameters, strict=True)], evidence
+    def restart(self) -> None:
+        """The next frames do not follow the last."""
+        self._continuity, self._follower = Continuity(), Follower(self._classifier.info)
+        self._label, self._contradictions = UNKNOWN, 0
 
-    def _reject_misfit(self, verdict: Verdict, values: Parameters, sample_rate: float, has_symbols: bool) -> None:
-        assert self.samples_per_symbol
-        rate, (slowest, fastest) = values["symbol_rate"] or 0, KEYED_RATES if has_symbols else SHAPED_RATES
-        is_clock = (
-            values["bandwidth_3db"] > NARROWEST * sample_rate and slowest < rate / values["bandwidth_3db"] < fastest
+    def update(self, pools: np.ndarray, place: Place, wants_classes: bool = False) -> tuple[list[Result], np.ndarray]:
+        """For complex pools × frames × length. Also, if it is wanted, each frame's index into the labels."""
+        frames, size = _unless_stuck(pools.reshape(-1, pools.shape[2])), pools.shape[1]
+        verdicts, classes = self._as_they_are(frames, size, wants_classes)
+        parameters = tuned_parameters(pools, place, [clock_for(verdict["label"]) for verdict in verdicts])
+        if self._classifier.info.oversampling:  # a TorchScript file need not state it; then it is the user's word
+            is_continuous = self._continuity.update(frames)[size - 1 :: size].tolist()
+            for index, samples in enumerate(frames.reshape(len(pools), -1)):
+                if answer := self._followed(samples, is_continuous[index], verdicts[index], parameters[index], place):
+                    verdicts[index], classes[index] = answer
+                    own = place._replace(samples_since=place.samples_since + index * len(samples))
+                    (parameters[index],) = tuned_parameters(
+                        pools[index : index + 1], own, [clock_for(answer[0]["label"])]
+                    )
+        return [{**verdict, **values} for verdict, values in zip(verdicts, parameters, strict=True)], classes.ravel()
+
+    def _as_they_are(self, frames: np.ndarray, size: int, wants_classes: bool) -> tuple[list[Verdict], np.ndarray]:
+        classes, judge = np.full((len(frames) // size, size), REJECTED), self._classifier.judge
+        if self._takes_any_form:
+            return [NO_ANSWER] * len(classes), classes
+        evidence = self._classifier.evidence(frames)
+        pooled = evidence.pooled(np.arange(len(frames)) // size) if size > 1 else evidence
+        if wants_classes:
+            classes.flat = judge.decide(evidence).classes
+        return judge.verdicts(judge.decide(pooled)), classes
+
+    def _followed(
+        self, samples: np.ndarray, is_continuous: bool, verdict: Verdict, values: Parameters, place: Place
+    ) -> tuple[Verdict, int] | None:
+        """The verdict on the conditioned signal and its class; None if `verdict` on the frames as they are holds."""
+        follower, rate = self._follower, place.sample_rate
+        is_plain = len(samples) >= FEWEST_READ and values["snr_db"] > FAINTEST_DB
+        has_left = is_plain and follower.has_left(
+            (values["frequency"] - place.center_freq) / rate, values["bandwidth"] / rate
         )
-        if is_clock and abs(rate * self.samples_per_symbol / sample_rate - 1) > RATE_TOLERANCE:
-            self.misfit = sample_rate / rate
-            verdict.update({"label": UNKNOWN, "confidence": 0.0, "path": "rejected"})
-        elif not has_symbols:
-            values["symbol_rate"] = None
+        if not is_continuous or has_left or self._contradictions >= LASTING_CHANGE:
+            follower.restart()
+            self._label, self._contradictions = UNKNOWN, 0
+        if not (is_continuous or self._takes_any_form) or not samples.any():
+            return None
+        follower.add(samples)
+        answer = None if follower.is_in_form else self._conditioned(len(samples))
+        label = (answer[0] if answer else verdict)["label"]
+        self._label = label if self._label == UNKNOWN else self._label
+        self._contradictions = self._contradictions + 1 if label != self._label and is_plain else 0
+        if follower.reading and not follower.reading.allows(label):
+            return NO_ANSWER, REJECTED
+        return answer
 
-    def _reframed(self, frame: np.ndarray) -> np.ndarray:
-        """The strongest signal in `frame`, or silence."""
-        assert self._detector
-        found: list[tuple[FrameTag, np.ndarray]] = [
-            entry for entry in self._detector.frames(frame) if entry[0]["length"]
-        ]
-        return max(found, key=lambda entry: energy(entry[0]))[1] if found else np.zeros_like(frame)
+    def _conditioned(self, count: int) -> tuple[Verdict, int]:
+        frames, judge = self._follower.frames(count), self._classifier.judge
+        together = np.zeros(len(frames))
+        prediction = judge.decide(
+            self._classifier.evidence(frames, together if self._takes_any_form else None).pooled(together)
+        )
+        return judge.verdicts(prediction)[0], int(prediction.classes[0])

@@ -57,14 +57,15 @@ class Adapted(nn.Module):
     """Frames to log-probabilities of batch × 2 students × classes. The first `taught` classes are the user's.
 
     What a student leaves to other signals is shared out as `field` says. `routes` gives the class that each of
-    `field`'s goes to.
+    `field`'s goes to, and `revision` is that of `field`.
     """
 
     shares: Tensor
 
-    def __init__(self, classes: int, taught: int, routes: list[int]) -> None:
+    def __init__(self, classes: int, taught: int, routes: list[int], revision: int = 1) -> None:
         super().__init__()
-        self.field, self.signature, self.head = FieldCascade(len(routes)), Signature(), Head(taught)
+        self.field = FieldCascade(len(routes), revision)
+        self.signature, self.head = Signature(self.field), Head(taught)
         self.register_buffer("shares", torch.eye(classes)[[*range(taught), *routes]], persistent=False)
 
     def forward(self, frames: Tensor) -> Tensor:

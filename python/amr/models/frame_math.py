@@ -19,6 +19,16 @@ def phasor(phase: Tensor) -> Tensor:
     return torch.complex(phase.cos(), phase.sin())
 
 
+def rotation(turns: Tensor) -> Tensor:
+    """Whole turns are taken off first, since float32 would lose the rest."""
+    return phasor(2 * math.pi * (turns - torch.floor(turns)))
+
+
+def places(like: Tensor) -> Tensor:
+    """1 × length: 0, 1, 2 and so on along the last axis."""
+    return torch.arange(like.shape[-1], device=like.device, dtype=torch.float32)[None]
+
+
 def planes(samples: Tensor) -> Tensor:
     """As batch × 2 × length, I then Q."""
     return torch.stack([samples.real, samples.imag], dim=1)
@@ -37,8 +47,8 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
 def normalised(frames: Tensor) -> tuple[Tensor, Tensor]:
     """From batch × 2 × length: complex samples of unit power, and a mask that is 1 up to each frame's last sample."""
     level = frames[:, 0] * frames[:, 0] + frames[:, 1] * frames[:, 1]
-    places = torch.ones_like(level).cumsum(dim=1)
-    mask = (places <= (places * (level > 0)).amax(dim=1, keepdim=True)).float()
+    counts = torch.ones_like(level).cumsum(dim=1)
+    mask = (counts <= (counts * (level > 0)).amax(dim=1, keepdim=True)).float()
     scale = torch.rsqrt(masked_mean(level, mask) + 1e-30)
     return torch.complex(frames[:, 0] * scale, frames[:, 1] * scale), mask
 

@@ -67,7 +67,12 @@ def build_network(info: ModelInfo) -> nn.Module:
 
 
 def write_model(path: Path, network: nn.Module, info: ModelInfo) -> None:
-    MODEL_FILE.write(path, network.state_dict(), asdict(info))
+    """Weights that half precision holds exactly are stored in it."""
+    weights = {
+        name: values.half() if values.dim() > 1 and (values.half() == values).all() else values
+        for name, values in network.state_dict().items()
+    }
+    MODEL_FILE.write(path, weights, asdict(info))
 
 
 def read_model(name: str | Path) -> tuple[nn.Module, ModelInfo]:

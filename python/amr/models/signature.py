@@ -6,12 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .blind_receiver import symbol_statistics
 from .field_cascade import FieldCascade
 from .frame_math import angle, histogram, moving_mean, normalised, power, turn
-from .survey import POINTS, survey
+from .survey import POINTS, STATISTICS, survey
 
-TRAITS, HIDDEN, SIGNATURE = 1581, 256, 96
+HIDDEN, SIGNATURE = 256, 96
 SWEEP_LAGS = (5, 25, 125)  # samples
 SWEEP_BINS = 16
 FARTHEST = 5.0  # standard deviations
@@ -29,14 +28,14 @@ def _sweeps(samples: Tensor, mask: Tensor) -> list[Tensor]:
 
 
 def traits(field: FieldCascade, frames: Tensor) -> tuple[Tensor, Tensor]:
-    """batch × TRAITS, and the log-probabilities of `field`'s expert.
+    """batch × traits, and the log-probabilities of `field`'s expert.
 
     The traits include `field`'s inputs and early layers, since its last ones have dropped whatever tells two
     protocols of one modulation apart: index, pulse shape, line code, time slots.
     """
     samples, mask = normalised(frames)
     spectra, courses, statistics = survey(samples, mask)
-    fast, expert, symbols = field.fast, field.expert, symbol_statistics(samples, mask)
+    fast, expert, symbols = field.fast, field.expert, field.expert.receiver(samples, mask)
     early = fast.readings(spectra, courses, statistics)
     late = expert.readings(samples, mask, symbols, fast.embed(early))
     hidden = expert.head[1](expert.head[0](late))
@@ -46,17 +45,19 @@ def traits(field: FieldCascade, frames: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class Signature(nn.Module):
-    """batch × TRAITS to batch × SIGNATURE."""
+    """The `traits` that `field` gives, to batch × SIGNATURE."""
 
     mean: Tensor
     spread: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, field: FieldCascade) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(TRAITS))
-        self.register_buffer("spread", torch.ones(TRAITS))
+        layers = field.fast.size + field.expert.size + field.widths.head[-1]
+        size = layers + field.expert.receiver.size + STATISTICS + POINTS // 4 + len(SWEEP_LAGS) * SWEEP_BINS
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(size))
         self.layers = nn.Sequential(
-            nn.Dropout(DROPOUT), nn.Linear(TRAITS, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, SIGNATURE)
+            nn.Dropout(DROPOUT), nn.Linear(size, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, SIGNATURE)
         )
 
     def forward(self, traits: Tensor) -> Tensor:

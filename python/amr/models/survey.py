@@ -11,7 +11,7 @@ POINTS = 256  # along every spectrum and the slow course
 SPECTRA, COURSES, STATISTICS = 14, 5, 116
 
 
-def _groups(values: Tensor) -> Tensor:
+def groups(values: Tensor) -> Tensor:
     return values.reshape(values.shape[0], POINTS, -1)
 
 
@@ -34,16 +34,29 @@ def _spectra(samples: Tensor, level: Tensor, frequency: Tensor, mask: Tensor) ->
     overlap = (count - torch.ones_like(level).cumsum(dim=1)).clamp(min=64)
 
     rows = [
-        _groups(two_sided[:, 0]).mean(dim=2),
-        *(_groups(two_sided[:, row]).amax(dim=2) for row in range(4)),
-        *(_groups(one_sided[:, row]).amax(dim=2) for row in range(4)),
+        groups(two_sided[:, 0]).mean(dim=2),
+        *(groups(two_sided[:, row]).amax(dim=2) for row in range(4)),
+        *(groups(one_sided[:, row]).amax(dim=2) for row in range(4)),
         two_sided[:, 0, (length - POINTS) // 2 : (length + POINTS) // 2],
         one_sided[:, 0, :POINTS],
         one_sided[:, 1, :POINTS],
-        _groups(echo / overlap).amax(dim=2) * count,
+        groups(echo / overlap).amax(dim=2) * count,
         echo[:, :POINTS],
     ]
     return torch.log(torch.stack(rows, dim=1) / count[:, None] + 1e-3) / 3
+
+
+def time_series(level: Tensor, turns: Tensor, mask: Tensor) -> Tensor:
+    """batch × COURSES × POINTS: the amplitude, its kurtosis, the frequency, its steadiness, and the mask."""
+    slow_level, slow_turn = groups(level).mean(dim=2), groups(turns).mean(dim=2) / 2
+    rows = [
+        torch.sqrt(slow_level),
+        groups(level * level).mean(dim=2) / (slow_level * slow_level + 1e-4) / 2,
+        angle(slow_turn) * (slow_level / 0.4).clamp(max=1),
+        torch.sqrt(power(slow_turn)) / (slow_level + 1e-2),
+        groups(mask).mean(dim=2),
+    ]
+    return torch.stack(rows, dim=1)
 
 
 def survey(samples: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -53,15 +66,6 @@ def survey(samples: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     strength = (level / 0.4).clamp(max=1)  # frequency means nothing while the signal is off
     raw_frequency = angle(turns)
     frequency = raw_frequency.clamp(-1.6, 1.6) * strength
-
-    slow_level, slow_turn = _groups(level).mean(dim=2), _groups(turns).mean(dim=2) / 2
-    courses = [
-        torch.sqrt(slow_level),
-        _groups(level * level).mean(dim=2) / (slow_level * slow_level + 1e-4) / 2,
-        angle(slow_turn) * (slow_level / 0.4).clamp(max=1),
-        torch.sqrt(power(slow_turn)) / (slow_level + 1e-2),
-        _groups(mask).mean(dim=2),
-    ]
 
     amplitude = torch.sqrt(level)
     carrier = masked_mean(samples, mask)
@@ -78,4 +82,4 @@ def survey(samples: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         histogram(moving_mean(frequency, 7) / math.pi + 0.5, level, 32),
         *moments,
     ]
-    return _spectra(samples, level, frequency, mask), torch.stack(courses, dim=1), torch.cat(statistics, dim=1)
+    return _spectra(samples, level, frequency, mask), time_series(level, turns, mask), torch.cat(statistics, dim=1)

@@ -1,0 +1,132 @@
+"""Finding the form of a tuned signal, for a model that needs it centred and at one number of samples a symbol.
+
+`field` takes any form, so it says which family the signal is of. That decides how its symbol rate and its carrier are
+measured. Frequencies and rates are per sample.
+"""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..detect.bands import Band
+from ..detect.baseband import Baseband, frames_of, padded, pass_band
+from ..detect.history import Channel
+from ..detect.settings import OVERSAMPLING
+from ..dsp.conditioning import Form, carrier_line, conditioned, dither
+from ..dsp.detector import Detector, energy
+from ..dsp.symbol_rate import LINEAR_CLOCK, SymbolClock, clock_for
+from ..models.model_file import ModelInfo
+from ..results import CARRIER, NOISE, UNKNOWN
+from .classifier import Classifier
+from .load import load_model
+
+NOMINAL_BANDWIDTH = 1.35  # symbol rates, by which a model's `oversampling` is stated
+CLEANEST_SNR = 80.0  # in the signal's band; both of the papers' models do best near it
+DETECTOR_DITHER = 1e-5  # of the power; a simulation has no noise floor to measure against
+RATE_TOLERANCE, CARRIER_TOLERANCE, CENTRE_TOLERANCE = 0.01, 0.003, 0.05  # of the symbol rate
+MOST_FRAMES = 4  # that `field` is given
+SURE = 0.9
+LINEAR, KEYED = "linear", "frequency-shift keyed"
+# The labels of `field` and of the papers' datasets.
+FAMILIES = {
+    **dict.fromkeys(["BPSK", "QPSK", "OQPSK", "PI4DQPSK", "8PSK", "16APSK", "32APSK", "OOK", "PAM4", "DSSS"], LINEAR),
+    **dict.fromkeys(["16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "QAM16", "QAM64"], LINEAR),
+    **dict.fromkeys(["2FSK", "MSK", "4FSK", "MFSK", "GFSK", "CPFSK", "FHSS"], KEYED),
+    **dict.fromkeys(["AM", "AM-DSB"], "AM"),
+    **dict.fromkeys(["SSB", "AM-SSB"], "SSB"),
+    **dict.fromkeys(["FM", "WBFM"], "FM"),
+    **{label: label for label in (CARRIER, "PM", "pulse", "8VSB", "OFDM", "chirp")},
+}
+
+
+@cache
+def _field() -> Classifier:
+    return load_model("field", "cpu")
+
+
+@cache
+def _detector() -> Detector:
+    return Detector(sample_rate=1e6)
+
+
+class Occupant(NamedTuple):
+    """Where the one signal of a tuned stream is."""
+
+    band: Band
+    noise: float  # density
+    power: float
+
+    @classmethod
+    def of(cls, samples: np.ndarray) -> "Occupant":
+        """The strongest signal that the detector finds; if there is none, one that may fill the band."""
+        power = float(np.vdot(samples, samples).real) / len(samples)
+        found = _detector().frames(samples + dither(len(samples), DETECTOR_DITHER * power))
+        if not found:
+            return cls(Band(-0.5, 0.5), 1e-3 * power, power)
+        tag, rate = max((tag for tag, _ in found if tag["last"]), key=energy), _detector().settings.sample_rate
+        centre, width, power = tag["frequency"] / rate, tag["bandwidth"] / rate, 10 ** (tag["power_db"] / 10)
+        return cls(Band(centre - width / 2, centre + width / 2), power / width / 10 ** (tag["snr_db"] / 10), power)
+
+    def frames(self, samples: np.ndarray, length: int, most: int) -> tuple[list[np.ndarray], float]:
+        """The last of `samples`, framed as the detector would frame them; and the frames' sample rate."""
+        samples = samples[-int(1.05 * most * length / (OVERSAMPLING * self.band.width)) :]
+        samples = samples + dither(len(samples), DETECTOR_DITHER * self.power)
+        channel = Channel(samples, start=0, step=1, centre=0, phase=0)
+        if not (baseband := Baseband.cut(channel, pass_band(self.band, len(samples)), self.noise)):
+            return [], 1
+        framed, step = baseband.resampled(baseband.measured(self.band, len(samples)))
+        return list(frames_of(framed[-most * length :], length, most)), 1 / step
+
+
+class Reading:
+    """What `field` and the clock and carrier estimators make of some samples."""
+
+    def __init__(self, samples: np.ndarray, occupant: Occupant) -> None:
+        self._samples, self.occupant, field = samples, occupant, _field()
+        self._frames, self._frame_rate = occupant.frames(samples, field.frame_length, MOST_FRAMES)
+        frames = np.array([padded(frame, field.frame_length) for frame in self._frames or [samples[:0]]])
+        cuts = np.zeros(len(frames))
+        chances = field.judge.decide(field.evidence(frames, cuts).pooled(cuts)).probabilities[0]
+        self.label = field.labels[chances.argmax()]
+        self.family = FAMILIES.get(self.label)
+        self.is_sure = chances[[FAMILIES.get(label) == self.family for label in field.labels]].sum() > SURE
+
+    @cached_property
+    def symbol_rate(self) -> float | None:
+        if not (clock := clock_for(self.label) if self.label != UNKNOWN else LINEAR_CLOCK) or self.label == NOISE:
+            return None
+        lines = SymbolClock()
+        for frame in self._frames:
+            lines.add(frame, self._frame_rate, clock)
+        return lines.estimate(self.occupant.band.width, clock)
+
+    def _carrier(self) -> float:
+        band = self.occupant.band
+        if self.family == "SSB":  # where the carrier would be, were it the upper sideband
+            return band.low - 0.1 * band.width
+        if self.family not in (LINEAR, "AM", None):
+            return band.centre
+        narrow = Form(band.centre, max(1, 0.2 / band.width), 0, 1e-9 * self.occupant.power)
+        line = carrier_line(conditioned(self._samples, narrow), 0.05 * band.width * narrow.step, (1, 2, 4, 8))
+        return band.centre + (line or 0) / narrow.step
+
+    def form(self, info: ModelInfo) -> Form | None:
+        """None if the signal has symbols whose rate does not show."""
+        (band, noise, power), rate = self.occupant, self.symbol_rate
+        if self.family in (LINEAR, KEYED) and not rate:
+            return None
+        width = NOMINAL_BANDWIDTH * rate if rate else band.width
+        step, carrier = 1 / (width * info.oversampling), self._carrier()
+        if rate:  # FSK has no carrier, and its centre is known only roughly
+            is_near = abs(step - 1) < RATE_TOLERANCE
+            is_centred = abs(carrier) < (CARRIER_TOLERANCE if self.family != KEYED else CENTRE_TOLERANCE) * rate
+        else:  # there is no one right rate, and the datasets hold many bandwidths
+            is_near = step < 2 and (step > 0.4 or self.family not in ("AM", "SSB"))
+            is_centred = abs(carrier) < (CARRIER_TOLERANCE if self.family == "AM" else CENTRE_TOLERANCE) * width
+        added = max(0, power / width / CLEANEST_SNR - noise)
+        return Form(0 if is_centred and is_near else carrier, 1 if is_near else step, noise, added)
+
+    def allows(self, label: str) -> bool:
+        """Whether a model's answer could be right."""
+        return not self.is_sure or self.family is None or FAMILIES.get(label, self.family) == self.family
