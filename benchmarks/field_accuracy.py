@@ -1,6 +1,8 @@
 """Accuracy, calibration and novelty of a model through `amr.scan`, on freshly generated recordings.
 
 ./run python benchmarks/field_accuracy.py [--model NAME_OR_PATH] [--per-cell N] [--seed S] [--clean]
+
+A dense constellation counts from the SNR at which a link would use it.
 """
 
 import argparse
@@ -24,6 +26,7 @@ SNRS = [2, 5, 10, 15, 20, 25, 30]
 CLEAR_SNR = 10
 CYCLES = (1000, 16000)  # duration × bandwidth: from under one frame to the eight that a verdict starts from
 MISSED = "missed"
+RARER = {"MFSK", "16APSK", "32APSK", "32QAM", "128QAM", "256QAM", "8VSB", "PM", "pulse"}
 
 
 class Trial(NamedTuple):
@@ -58,11 +61,16 @@ def report(known: list[Trial], strangers: list[Trial]) -> None:
     groups = [*([trial for trial in known if trial.snr == snr] for snr in SNRS), clear]
     for name, found in {"Right": None, "`unknown`": UNKNOWN, "Not found": MISSED}.items():
         print(f"| {name} | " + " | ".join(share(group, found) for group in groups) + " |")
+    common = [[trial for trial in group if trial.sent not in RARER] for group in groups]
+    print(
+        f"| Right, of the {len(MODULATIONS) - len(RARER)} commonest labels | " + " | ".join(map(share, common)) + " |"
+    )
 
-    columns, counts = [*MODULATIONS, UNKNOWN, MISSED], Counter((trial.sent, trial.found) for trial in clear)
-    print("\n| Sent | " + " | ".join(columns) + " |\n" + "| --- " * (len(columns) + 1) + "|")
+    print("\n| Sent | Right | Otherwise, most often |\n| --- | --- | --- |")
     for sent in MODULATIONS:
-        print(f"| {sent} | " + " | ".join(str(counts[sent, found] or "") for found in columns) + " |")
+        own = [trial for trial in clear if trial.sent == sent]
+        others = Counter(trial.found for trial in own if trial.found != sent).most_common(3)
+        print(f"| {sent} | {share(own)} | " + ", ".join(f"{found} {count}" for found, count in others) + " |")
 
     print(f"\nLeft out of training, called unknown: {share(strangers, UNKNOWN)}")
     for label in HELD_OUT:
@@ -83,7 +91,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--clean", action="store_true", help="white noise and a frequency offset, and no other fault")
     options = parser.parse_args()
-    cells = [*product(MODULATIONS, SNRS), *product(HELD_OUT, [snr for snr in SNRS if snr >= CLEAR_SNR])]
+    usable = [(label, snr) for label, snr in product(MODULATIONS, SNRS) if snr >= MODULATIONS[label].least_snr_db]
+    cells = [*usable, *product(HELD_OUT, [snr for snr in SNRS if snr >= CLEAR_SNR])]
     trials = [
         trial(options.model, label, snr, [options.seed, cell, index], not options.clean)
         for cell, (label, snr) in enumerate(cells)

@@ -13,7 +13,7 @@ import numpy as np
 import program_transmitters
 from scipy import signal
 
-from gnuradio import amr
+from gnuradio import amr, gr
 from gnuradio.amr.dsp.detector import energy
 from gnuradio.amr.training.synth.modulations import MODULATIONS
 
@@ -39,6 +39,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--only", default="", help="transmitters whose name contains this")
     options = parser.parse_args()
+    gr.logging().set_default_level(gr.log_levels.err)  # gr-dtv remarks on every buffer
     total = Counter[str]()
     for number, (name, (transmitter, right)) in enumerate(TRANSMITTERS.items()):
         if options.only not in name:

@@ -16,11 +16,11 @@ from scipy import signal
 Rng = np.random.Generator
 Transmission = tuple[np.ndarray, float]
 PACKAGES = "direwolf minimodem codec2 wsjtx espeak-ng"
-WORDS = "calling any station on this frequency the weather here is cold and windy thanks for your report over".split()
+WORDS = "calling any station on this frequency the weather here is cold and windy thanks for your report over"
 
 
 def _text(rng: Rng, words: int) -> str:
-    return " ".join(rng.choice(WORDS, words))
+    return " ".join(rng.choice(WORDS.split(), words))
 
 
 def _call(rng: Rng) -> str:
@@ -75,9 +75,9 @@ def codec2_fsk(tones: int, rng: Rng) -> Transmission:
     return _sideband(sound / 32768, 8000, 1000 + spacing * (tones - 1) / 2, spacing * (tones - 1) + 1.2 * baud)
 
 
-def _simulated(command: list[str], centre: float, width: float) -> Transmission:
-    """WSJT-X's simulators leave out their noise at an SNR above 90 dB."""
-    sound, rate = _audio(command)
+def wsjtx(program: str, settings: str, centre: float, width: float, rng: Rng) -> Transmission:
+    """Its simulators leave out their noise at an SNR above 90 dB."""
+    sound, rate = _audio([program, _call(rng), *settings.split()])
     loud = np.flatnonzero(np.abs(sound) > np.abs(sound).max() / 10)
     return _sideband(sound[loud[0] : loud[-1]], rate, centre, width)
 
@@ -96,9 +96,9 @@ TRANSMITTERS: dict[str, tuple[Callable[[Rng], Transmission], str]] = {
     "minimodem Bell 103": (partial(minimodem, "300", 1170, 500), "2FSK"),
     "codec2 2FSK": (partial(codec2_fsk, 2), "2FSK"),
     "codec2 4FSK": (partial(codec2_fsk, 4), "4FSK"),
-    "FT8": (lambda rng: _simulated(["ft8sim", _call(rng), *"1500 0 0 0 1 99".split()], 1522, 50), "MFSK"),
-    "FST4": (lambda rng: _simulated(["fst4sim", _call(rng), *"15 1500 0 0 0 1 99 F".split()], 1525, 67), "4FSK"),
-    "Q65": (lambda rng: _simulated(["q65sim", _call(rng), *"A 1500 0 0 0 1 15 1 99".split()], 1715, 433), "MFSK"),
+    "FT8": (partial(wsjtx, "ft8sim", "1500 0 0 0 1 99", 1522, 50), "MFSK"),
+    "FST4": (partial(wsjtx, "fst4sim", "15 1500 0 0 0 1 99 F", 1525, 67), "4FSK"),
+    "Q65": (partial(wsjtx, "q65sim", "A 1500 0 0 0 1 15 1 99", 1715, 433), "MFSK"),
     "espeak-ng on AM": (partial(_voice, is_am=True), "AM"),
     "espeak-ng on SSB": (partial(_voice, is_am=False), "SSB"),
 }

@@ -39,7 +39,8 @@ MODULATORS: dict[str, tuple[Chain, set[str]]] = {
 }
 
 
-def sent(rng: np.random.Generator, chain: Chain, sps: int, is_noisy: bool) -> np.ndarray:
+def sent(rng: np.random.Generator, chain: Chain, sps: int, is_noisy: bool) -> tuple[np.ndarray, int]:
+    """The samples, and the first of them that is not the silence in which a modulator's filter fills."""
     graph, sink = gr.top_block(), blocks.vector_sink_c()
     source = blocks.vector_source_b(rng.integers(256, size=SAMPLES // sps + 100).tolist())
     graph.connect(source, *chain(sps), blocks.head(gr.sizeof_gr_complex, SAMPLES), sink)
@@ -47,7 +48,8 @@ def sent(rng: np.random.Generator, chain: Chain, sps: int, is_noisy: bool) -> np
     offset = rng.choice([0, 0.02, 1], p=[0.2, 0.2, 0.6]) * rng.uniform(-LARGEST_OFFSET, LARGEST_OFFSET)
     samples = np.array(sink.data()) * np.exp(2j * np.pi * offset * np.arange(SAMPLES))
     noise = is_noisy * np.mean(np.abs(samples) ** 2) * sps / 10 ** (SNR_DB / 10)
-    return (samples + rng.normal(0, (noise / 2) ** 0.5, (SAMPLES, 2)) @ [1, 1j]).astype(np.complex64)
+    start = int(np.argmax(np.abs(samples) > np.abs(samples).max() / 10))
+    return (samples + rng.normal(0, (noise / 2) ** 0.5, (SAMPLES, 2)) @ [1, 1j]).astype(np.complex64), start
 
 
 def results_of(block: gr.basic_block, samples: np.ndarray) -> list[Result]:
@@ -76,7 +78,8 @@ def main() -> None:
             chain, right = MODULATORS[name]
             if right.isdisjoint(block.labels):
                 continue
-            results = results_of(block, sent(rng, chain, sps, is_noisy))
+            samples, start = sent(rng, chain, sps, is_noisy)
+            results = [result for result in results_of(block, samples) if result["start"] * block.sample_rate >= start]
             wrong = [result for result in results if result["label"] not in right]
             confident = sum(result["label"] != UNKNOWN and result["confidence"] >= 0.9 for result in wrong)
             counts.update(results=len(results), wrong=len(wrong), confident=confident)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from radio import framer, noise, play, psk, results_of, three_signals
+from radio import framer, noise, play, psk, results_of
 
 from gnuradio import amr, blocks
 from gnuradio.amr.models.model_file import read_model
@@ -62,13 +62,6 @@ def test_the_output_stream_has_every_frames_class(samples, most_items):
     assert sink.data()[1] == -1
 
 
-@pytest.mark.parametrize("sps", [2, 4, 6, 12, 16, 32])
-def test_a_signal_at_another_oversampling_is_unknown_and_reported(rng, sps, capfd):
-    samples = psk(rng, 8192, sps) * sps + 0.1 * noise(rng, 8192)
-    assert {result["label"] for result in classify(samples, None)} == {"unknown"}
-    assert "".join(capfd.readouterr()).count("samples a symbol, but this model takes 8") == 1
-
-
 def test_silence_is_unknown():
     assert [result["label"] for result in classify(np.zeros(256))] == ["unknown"] * 2
 
@@ -78,9 +71,3 @@ def test_bad_configuration_gives_the_value_and_the_remedy():
         amr.dualbranch_classifier(frame_length=4096)
     with pytest.raises(amr.AmrError, match="frames_per_result is 0"):
         amr.dualbranch_classifier(frames_per_result=0)
-
-
-def test_detector_frames_are_refused_since_their_oversampling_differs(rng):
-    block = amr.dualbranch_classifier()
-    play(three_signals(rng), amr.signal_detector(frame_length=128), block)
-    assert "stream_to_vector" in str(block.error)

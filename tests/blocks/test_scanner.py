@@ -26,7 +26,7 @@ def test_noise_yields_nothing(rng):
 
 
 @pytest.mark.parametrize(
-    ("setting", "message"), [({"model": "rml2016"}, "field"), ({"min_bandwidth": -1}, "min_bandwidth")]
+    ("setting", "message"), [({"model": "feild"}, "no model"), ({"min_bandwidth": -1}, "min_bandwidth")]
 )
 def test_bad_configuration_gives_the_remedy(setting, message):
     with pytest.raises(amr.AmrError, match=message):

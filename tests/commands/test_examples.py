@@ -84,16 +84,13 @@ def test_a_description_is_used_in_an_example_and_suits_its_block(path):
     assert {callback.split("(")[0] for callback in templates.get("callbacks", [])} == setters
 
 
-@pytest.mark.parametrize(
-    ("parameters", "message"), [("frame_length: '256'", "frame_length =="), ("samples_per_symbol: '4'", "per_symbol")]
-)
-def test_frames_that_do_not_suit_the_model_stop_the_compiler(tmp_path, parameters, message):
+def test_frames_that_do_not_suit_the_model_stop_the_compiler(tmp_path):
     flowgraph = yaml.safe_load((ROOT / "examples/dualbranch_classifier.grc").read_text())
     classifier = next(block for block in flowgraph["blocks"] if block["id"] == "amr_dualbranch_classifier")
-    classifier["parameters"] |= yaml.safe_load(parameters)
+    classifier["parameters"]["frame_length"] = "256"
     (tmp_path / "wrong.grc").write_text(yaml.safe_dump(flowgraph, sort_keys=False))
     done = grcc(tmp_path, tmp_path / "wrong.grc")
-    assert done.returncode and message in done.stdout + done.stderr
+    assert done.returncode and "frame_length ==" in done.stdout + done.stderr
 
 
 @pytest.mark.skipif(Path(sys.prefix) != ROOT / ".venv", reason="./run would set itself up")

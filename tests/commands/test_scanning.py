@@ -64,8 +64,6 @@ def test_the_demo_names_what_it_sent(capsys):
         ("live absent.cf32 --rate 1e6", "absent.cf32 does not exist"),
         ("scan FILE --rate 1e6 --model feild", "no model 'feild'"),
         ("scan FILE --rate 1e6 --model FILE", "not a whole gr-amr model"),
-        ("scan FILE --rate 1e6 --model rml2016", "takes 128 samples"),
-        ("live FILE --rate 1e6 --model rml2016", "takes 128 samples"),
         ("scan FILE --rate 0", "sample_rate is 0"),
         ("live driver=absent", "--freq"),
         ("live driver=absent --freq 1e8", "cannot use the radio"),

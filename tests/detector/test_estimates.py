@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from radio import fsk, noise, ofdm, ook, placed, psk, shaped, tone
+from radio import fsk, noise, ook, placed, psk, shaped
 
-from gnuradio.amr.dsp.cyclic_prefix import has_cyclic_prefix
 from gnuradio.amr.dsp.detector import Detector
 from gnuradio.amr.dsp.parameters import DetectedSignal
 
@@ -44,11 +43,3 @@ def test_no_clock_gives_no_symbol_rate(rng):
 
 def test_half_power_bandwidth_of_root_raised_cosine_pulses_is_the_symbol_rate(rng):
     assert parameters(rng, psk(rng, COUNT, SPS), "QPSK")["bandwidth_3db"] == pytest.approx(1e6 / SPS, rel=0.06)
-
-
-def test_a_long_cyclic_prefix_is_told_from_noise_spurs_and_repeats(rng):
-    hiss = np.fft.ifft(np.fft.fft(noise(rng, 32768)) * (np.abs(np.fft.fftfreq(32768)) < 0.2))
-    assert has_cyclic_prefix(ofdm(rng, 32768, 5000, 2000, 600))
-    assert not has_cyclic_prefix(hiss)
-    assert not has_cyclic_prefix(hiss + 0.2 * tone(32768, 0.1))
-    assert not has_cyclic_prefix(np.tile(hiss[:4096], 8))

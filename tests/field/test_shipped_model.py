@@ -5,6 +5,7 @@ import pytest
 from radio import am, fsk, noise, ofdm, ook, placed, psk, shaped, tone
 
 from gnuradio import amr
+from gnuradio.amr.dsp import constellations
 
 COUNT = 300_000
 
@@ -38,6 +39,11 @@ SIGNALS = [
     ("8PSK", lambda rng: psk(rng, COUNT, 20, 8)),
     ("16QAM", lambda rng: qam(rng, 4)),
     ("64QAM", lambda rng: qam(rng, 8)),
+    ("32QAM", lambda rng: shaped(rng.choice(constellations.qam(32), COUNT // 20), 20)),
+    ("16APSK", lambda rng: shaped(rng.choice(constellations.rings([4, 12], [1, 2.7]), COUNT // 20), 20)),
+    ("PM", lambda rng: np.exp(1j * np.kron(rng.choice([-1, 1], COUNT // 60), np.repeat([1, -1], 30)))),
+    ("pulse", lambda rng: np.resize(np.r_[np.hanning(60), np.zeros(1440)], COUNT) + 0j),
+    ("FM", lambda rng: np.exp(4j * np.sin(np.arange(COUNT) * 0.04))),
     ("OFDM", lambda rng: ofdm(rng, COUNT, 1024, 100, 256)),
     ("OFDM", lambda rng: ofdm(rng, COUNT, 8192, 1700, 1024)),
     ("OFDM", wifi_packets),
@@ -51,6 +57,20 @@ SIGNALS = [
 def test_labels(rng, label, make):
     results = amr.scan(noise(rng, COUNT) + placed(make(rng), 0.17, 0.07, 22), 1e6)
     assert max(results, key=lambda result: 10 ** (result["power_db"] / 10) * result["duration"])["label"] == label
+
+
+def dense_result(rng, side, snr_db):
+    (result,) = amr.scan(noise(rng, COUNT) + placed(qam(rng, side), 0.17, 0.07, snr_db), 1e6)
+    return result
+
+
+def test_256qam_is_named_and_a_denser_constellation_is_unknown(rng):
+    assert [dense_result(rng, side, 36)["label"] for side in (16, 32)] == ["256QAM", "unknown"]
+
+
+def test_the_confidence_shows_where_the_snr_cannot_separate_two_orders(rng):
+    result = dense_result(rng, 16, 12)
+    assert result["label"].endswith("QAM") and result["confidence"] < 0.9
 
 
 def test_overdriven_ook_near_dc(rng):

@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 from ...detect.settings import OVERSAMPLING
 from ...errors import AmrError
 from ...inference.cascade import Cascade
-from ...models.field_cascade import REVISION, FieldCascade
+from ...models.field_cascade import REVISION, BlindReceiver, FieldCascade
 from ...models.model_file import ModelInfo
 from ...models.runner import choose_device
 from ...results import UNKNOWN
@@ -48,8 +48,11 @@ def train_network(
 ) -> FieldCascade:
     """The dataset's mix of labels is the network's prior."""
     torch.manual_seed(seed)
-    network, rows = FieldCascade(len(data.labels), REVISION).to(device), torch.from_numpy(chosen_rows)
-    views, classes = Views(torch.from_numpy(data.frames), torch.default_generator), torch.from_numpy(data.classes)
+    # A dataset from 0.2.1 does not say which frames were cut together. It trains that version's network, so that a
+    # run which that version began can be resumed.
+    revision, rows = REVISION if "cut" in data.columns else 1, torch.from_numpy(chosen_rows)
+    network, classes = FieldCascade(len(data.labels), revision).to(device), torch.from_numpy(data.classes)
+    views = Views(torch.from_numpy(data.frames), BlindReceiver(revision), torch.default_generator)
 
     def renew(epoch: int, is_first: bool) -> None:
         if not is_first:
@@ -65,8 +68,7 @@ def train_network(
 
     views.renew(rows)
     fit("field", network, loss, rows, replace(SCHEDULE, epochs=epochs, seed=seed), checkpoint, before_epoch=renew)
-    if "cut" in data.columns:  # which datasets from 0.2.1 lack
-        assert network.context
+    if network.context:
         scores_of = torch.no_grad()(lambda chosen: logits(chosen)[0].log_softmax(dim=1))
         train_context(network.context, data, chosen_rows, scores_of, seed)
     for weights in network.parameters():  # which halves the file

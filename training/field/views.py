@@ -37,8 +37,8 @@ def augmented(frames: Tensor, generator: torch.Generator) -> Tensor:
 class Views:
     """Features of each frame in half precision, renewed from a fresh augmentation on request."""
 
-    def __init__(self, frames: Tensor, generator: torch.Generator) -> None:
-        self._frames, self._generator, self._receiver = frames, generator, BlindReceiver()
+    def __init__(self, frames: Tensor, receiver: BlindReceiver, generator: torch.Generator) -> None:
+        self._frames, self._receiver, self._generator = frames, receiver, generator
         self._lengths = torch.zeros(len(frames))
         self._features = [
             torch.zeros(len(frames), *row.shape[1:], dtype=torch.half) for row in self._of(frames[:2].float())

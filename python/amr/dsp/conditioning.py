@@ -64,3 +64,11 @@ def carrier_line(samples: np.ndarray, reach: float, orders: tuple[int, ...]) -> 
         if power[peak] > LINE_SIGNIFICANCE * np.quantile(around, 0.7):
             return peak / size / order
     return None
+
+
+def has_spreading_code(samples: np.ndarray, chip_rate: float) -> bool:
+    """Whether the steps from chip to chip repeat, as a code's do whatever the data."""
+    lag = max(1, round(1 / chip_rate))
+    steps = samples[lag:] * samples[:-lag].conj()
+    echo = np.abs(fft.ifft(np.abs(fft.fft(steps - steps.mean())) ** 2))[4 * lag : len(steps) // 2] ** 2
+    return bool(len(echo) and echo.max() > LINE_SIGNIFICANCE * np.quantile(echo, 0.8))

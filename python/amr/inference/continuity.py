@@ -3,25 +3,31 @@
 import numpy as np
 from scipy.signal import lfilter
 
-MEMORY = 12  # edges
-PRIOR = 0.5  # the weight, in edges of a clean signal, of the belief that a stream is continuous
+MEMORY = 48  # edges
+PARTS = 8  # of a frame; the steps between them are what the step at its edge is compared with
+MOST_AVERAGED = 8  # samples on each side of a step, against noise
+SCATTER, SIGNIFICANCE = 1.4, 3.0  # of one comparison in a continuous stream, in nats; standard deviations
+LARGEST_RATIO = 6.0  # nats
 
 
 class Continuity:
-    """Within a frame each sample predicts the next. Between a dataset's frames it does not."""
+    """In a stream, the step from one frame into the next is no larger than the steps within frames."""
 
     def __init__(self) -> None:
-        self._last, self._state = np.zeros(1, np.complex64), np.zeros((2, 1))
+        self._last, self._state = np.full(1, np.nan, complex), np.zeros((2, 1))
 
     def update(self, frames: np.ndarray) -> np.ndarray:
         """For each of frames × length, whether the stream up to there seems continuous."""
+        # Parts are whole fractions of a frame, so that they meet square pulses as its edges do.
+        length = frames.shape[1]
+        starts, ends = (np.arange(first, first + PARTS) * length // PARTS for first in (0, 1))
+        width = min(max(1, length // PARTS // 4), MOST_AVERAGED)
         with np.errstate(all="ignore"):
-            head = frames[:, :32] / np.abs(frames[:, :32])
-            lasts = np.concatenate([self._last, frames[:, -1] / np.abs(frames[:, -1])])
-            within = np.nan_to_num(head[:, 1:] * head[:, :-1].conj()).mean(axis=1)
-            across = np.nan_to_num(head[:, 0] * lasts[:-1].conj())
-        weights = np.abs(within * across) * np.abs(within)
-        terms = [(across * within.conj()).real, weights]
-        (agreement, weight), self._state = lfilter([1], [1, 1 / MEMORY - 1], terms, zi=self._state)
-        self._last = lasts[-1:]
-        return agreement + PRIOR > 0.6 * (weight + PRIOR)
+            after = np.sum([frames[:, starts + index] for index in range(width)], axis=0)
+            before = np.append(self._last, np.sum([frames[:, ends - 1 - index] for index in range(width)], axis=0))
+            steps = np.abs(after - before[:-1].reshape(after.shape)) ** 2
+            sizes = np.log(steps + 1e-4 * steps.mean(axis=1, keepdims=True))
+            ratios = np.nan_to_num(sizes[:, 0] - sizes[:, 1:].mean(axis=1)).clip(-LARGEST_RATIO, LARGEST_RATIO)
+        sums, self._state = lfilter([1], [1, 1 / MEMORY - 1], [ratios, np.ones(len(frames))], zi=self._state)
+        self._last = before[-1:]
+        return sums[0] < SIGNIFICANCE * SCATTER * np.sqrt(sums[1])

@@ -13,8 +13,9 @@ from ..detect.bands import Band
 from ..detect.baseband import Baseband, frames_of, padded, pass_band
 from ..detect.history import Channel
 from ..detect.settings import OVERSAMPLING
-from ..dsp.conditioning import Form, carrier_line, conditioned, dither
+from ..dsp.conditioning import Form, carrier_line, conditioned, dither, has_spreading_code
 from ..dsp.detector import Detector, energy
+from ..dsp.spectrum import estimate_spectrum
 from ..dsp.symbol_rate import LINEAR_CLOCK, SymbolClock, clock_for
 from ..models.model_file import ModelInfo
 from ..results import CARRIER, NOISE, UNKNOWN
@@ -24,15 +25,21 @@ from .load import load_model
 NOMINAL_BANDWIDTH = 1.35  # symbol rates, by which a model's `oversampling` is stated
 CLEANEST_SNR = 80.0  # in the signal's band; both of the papers' models do best near it
 DETECTOR_DITHER = 1e-5  # of the power; a simulation has no noise floor to measure against
-RATE_TOLERANCE, CARRIER_TOLERANCE, CENTRE_TOLERANCE = 0.01, 0.003, 0.05  # of the symbol rate
-MOST_FRAMES = 4  # that `field` is given
+RATE_TOLERANCE = 0.01
+CARRIER_TOLERANCE, CENTRE_TOLERANCE = 0.0025, 0.1  # of the bandwidth: for a carrier's line, and for a band's middle
+SILENT_CARRIER = 0.003
+MOST_FRAMES = 8  # that `field` is given
+SPREAD_SAMPLES = 4096
+MAIN_SHARE = 0.7  # of the power above the noise
+CLEAR_SNR = 10.0  # below it, only a symbol clock shows that the samples are one signal
 SURE = 0.9
 LINEAR, KEYED = "linear", "frequency-shift keyed"
 # The labels of `field` and of the papers' datasets.
 FAMILIES = {
-    **dict.fromkeys(["BPSK", "QPSK", "OQPSK", "PI4DQPSK", "8PSK", "16APSK", "32APSK", "OOK", "PAM4", "DSSS"], LINEAR),
+    **dict.fromkeys(["BPSK", "QPSK", "PI4DQPSK", "8PSK", "16APSK", "32APSK", "OOK", "PAM4", "DSSS"], LINEAR),
     **dict.fromkeys(["16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "QAM16", "QAM64"], LINEAR),
     **dict.fromkeys(["2FSK", "MSK", "4FSK", "MFSK", "GFSK", "CPFSK", "FHSS"], KEYED),
+    "OQPSK": KEYED,  # which shades into MSK, and has no clock in its envelope either
     **dict.fromkeys(["AM", "AM-DSB"], "AM"),
     **dict.fromkeys(["SSB", "AM-SSB"], "SSB"),
     **dict.fromkeys(["FM", "WBFM"], "FM"),
@@ -68,6 +75,16 @@ class Occupant(NamedTuple):
         centre, width, power = tag["frequency"] / rate, tag["bandwidth"] / rate, 10 ** (tag["power_db"] / 10)
         return cls(Band(centre - width / 2, centre + width / 2), power / width / 10 ** (tag["snr_db"] / 10), power)
 
+    @classmethod
+    def of_all(cls, samples: np.ndarray) -> "Occupant":
+        """As `of`, unless that signal is only a part of what is there, such as one tone of several."""
+        strongest, (whole,) = cls.of(samples), estimate_spectrum(samples[None])
+        power, width = 10 ** (whole.power_db / 10), float(whole.bandwidth)
+        if MAIN_SHARE * power < strongest.power and strongest.band.width < 1:
+            return strongest
+        band = Band(float(whole.carrier) - width / 2, float(whole.carrier) + width / 2)
+        return cls(band, power / width / 10 ** (whole.snr_db / 10), power)
+
     def frames(self, samples: np.ndarray, length: int, most: int) -> tuple[list[np.ndarray], float]:
         """The last of `samples`, framed as the detector would frame them; and the frames' sample rate."""
         samples = samples[-int(1.05 * most * length / (OVERSAMPLING * self.band.width)) :]
@@ -90,7 +107,9 @@ class Reading:
         chances = field.judge.decide(field.evidence(frames, cuts).pooled(cuts)).probabilities[0]
         self.label = field.labels[chances.argmax()]
         self.family = FAMILIES.get(self.label)
-        self.is_sure = chances[[FAMILIES.get(label) == self.family for label in field.labels]].sum() > SURE
+        is_clear = occupant.power > CLEAR_SNR * occupant.noise * occupant.band.width
+        is_likely = chances[[FAMILIES.get(label) == self.family for label in field.labels]].sum() > SURE
+        self.is_sure = bool(is_likely and (is_clear or self.symbol_rate))
 
     @cached_property
     def symbol_rate(self) -> float | None:
@@ -101,32 +120,44 @@ class Reading:
             lines.add(frame, self._frame_rate, clock)
         return lines.estimate(self.occupant.band.width, clock)
 
-    def _carrier(self) -> float:
+    def _carrier(self) -> tuple[float, float]:
+        """And how far from zero it may be in the model's form, as a share of the bandwidth."""
         band = self.occupant.band
-        if self.family == "SSB":  # where the carrier would be, were it the upper sideband
-            return band.low - 0.1 * band.width
-        if self.family not in (LINEAR, "AM", None):
-            return band.centre
-        narrow = Form(band.centre, max(1, 0.2 / band.width), 0, 1e-9 * self.occupant.power)
-        line = carrier_line(conditioned(self._samples, narrow), 0.05 * band.width * narrow.step, (1, 2, 4, 8))
-        return band.centre + (line or 0) / narrow.step
+        if self.family == "SSB":  # the datasets have its carrier at zero, on either side of it
+            return min(band.low - 0.1 * band.width, band.high + 0.1 * band.width, key=abs), 0.5
+        if self.family in (LINEAR, "AM", None):
+            narrow = Form(band.centre, max(1, 0.2 / band.width), 0, 1e-9 * self.occupant.power)
+            line = carrier_line(conditioned(self._samples, narrow), 0.05 * band.width * narrow.step, (1, 2, 4, 8))
+            if line is not None:
+                return band.centre + line / narrow.step, CARRIER_TOLERANCE
+        return band.centre, CENTRE_TOLERANCE
 
     def form(self, info: ModelInfo) -> Form | None:
-        """None if the signal has symbols whose rate does not show."""
+        """None if there is too little to go by."""
         (band, noise, power), rate = self.occupant, self.symbol_rate
-        if self.family in (LINEAR, KEYED) and not rate:
+        if not rate and (self.family in (LINEAR, KEYED, CARRIER, None) or not self.is_sure):
             return None
         width = NOMINAL_BANDWIDTH * rate if rate else band.width
-        step, carrier = 1 / (width * info.oversampling), self._carrier()
-        if rate:  # FSK has no carrier, and its centre is known only roughly
+        step, (carrier, tolerance) = 1 / (width * info.oversampling), self._carrier()
+        if rate:
             is_near = abs(step - 1) < RATE_TOLERANCE
-            is_centred = abs(carrier) < (CARRIER_TOLERANCE if self.family != KEYED else CENTRE_TOLERANCE) * rate
         else:  # there is no one right rate, and the datasets hold many bandwidths
             is_near = step < 2 and (step > 0.4 or self.family not in ("AM", "SSB"))
-            is_centred = abs(carrier) < (CARRIER_TOLERANCE if self.family == "AM" else CENTRE_TOLERANCE) * width
+        is_centred = is_near and abs(carrier) < tolerance * width
         added = max(0, power / width / CLEANEST_SNR - noise)
-        return Form(0 if is_centred and is_near else carrier, 1 if is_near else step, noise, added)
+        return Form(0 if is_centred else carrier, 1 if is_near else step, noise, added)
+
+    def cannot_judge(self, label: str) -> bool:
+        """Whether the signal could be a `label` that `field` does not know: DSSS, FHSS, or SSB that carries tones."""
+        if label == "SSB":
+            return not (self.is_sure and self.family)
+        if label == "FHSS":
+            return self.family not in (LINEAR, KEYED) or self.label == "MFSK" or not self.symbol_rate
+        return label == "DSSS" and has_spreading_code(self._samples[-SPREAD_SAMPLES:], self.symbol_rate or 1)
 
     def allows(self, label: str) -> bool:
-        """Whether a model's answer could be right."""
-        return not self.is_sure or self.family is None or FAMILIES.get(label, self.family) == self.family
+        """Whether a model's answer could be right. In the datasets, AM and FM of silence are a carrier at zero."""
+        family = FAMILIES.get(label, self.family)
+        if self.family == CARRIER and family in ("AM", "FM"):
+            return not self.is_sure or abs(self.occupant.band.centre) < SILENT_CARRIER
+        return not self.is_sure or self.family in (None, family)

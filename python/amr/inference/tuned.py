@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .classifier import Classifier
 
 FAINTEST_DB = 3.0  # the SNR from which a pool's own spectrum is trusted
+QUIETEST, LOUDEST = 1e-22, 1e24  # energies between which single precision holds what is derived; NaN is not
 LASTING_CHANGE = 3  # results in a row with another label, for the signal to be read anew
 NO_ANSWER = Verdict(label=UNKNOWN, confidence=0.0, uncertainty=1.0, path="rejected")
 
@@ -40,7 +41,7 @@ class TunedSignal:
     def restart(self) -> None:
         """The next frames do not follow the last."""
         self._continuity, self._follower = Continuity(), Follower(self._classifier.info)
-        self._label, self._contradictions = UNKNOWN, 0
+        self._forget()
 
     def update(self, pools: np.ndarray, place: Place, wants_classes: bool = False) -> tuple[list[Result], np.ndarray]:
         """For complex pools × frames × length. Also, if it is wanted, each frame's index into the labels."""
@@ -72,24 +73,31 @@ class TunedSignal:
         self, samples: np.ndarray, is_continuous: bool, verdict: Verdict, values: Parameters, place: Place
     ) -> tuple[Verdict, int] | None:
         """The verdict on the conditioned signal and its class; None if `verdict` on the frames as they are holds."""
-        follower, rate = self._follower, place.sample_rate
-        is_plain = len(samples) >= FEWEST_READ and values["snr_db"] > FAINTEST_DB
-        has_left = is_plain and follower.has_left(
-            (values["frequency"] - place.center_freq) / rate, values["bandwidth"] / rate
-        )
-        if not is_continuous or has_left or self._contradictions >= LASTING_CHANGE:
-            follower.restart()
-            self._label, self._contradictions = UNKNOWN, 0
-        if not (is_continuous or self._takes_any_form) or not samples.any():
+        follower, is_plain = self._follower, len(samples) >= FEWEST_READ and values["snr_db"] > FAINTEST_DB
+        if (
+            not is_continuous
+            or self._contradictions >= LASTING_CHANGE
+            or (is_plain and follower.has_left(values, place))
+        ):
+            self._forget()
+        if not (is_continuous or self._takes_any_form) or not QUIETEST < np.vdot(samples, samples).real < LOUDEST:
             return None
-        follower.add(samples)
-        answer = None if follower.is_in_form else self._conditioned(len(samples))
+        if follower.is_in_form and not follower.allows(verdict) and verdict["label"] not in self._doubted:
+            self._doubted.add(verdict["label"])  # the model may have noticed another signal first
+            follower.read_anew()
+        if follower.add(samples):
+            self._label = UNKNOWN
+        answer = None if follower.is_in_form or follower.defers_to(verdict) else self._conditioned(len(samples))
+        if not follower.allows(answer[0] if answer else verdict):
+            answer = NO_ANSWER, REJECTED
         label = (answer[0] if answer else verdict)["label"]
         self._label = label if self._label == UNKNOWN else self._label
         self._contradictions = self._contradictions + 1 if label != self._label and is_plain else 0
-        if follower.reading and not follower.reading.allows(label):
-            return NO_ANSWER, REJECTED
         return answer
+
+    def _forget(self) -> None:
+        self._follower.restart()
+        self._label, self._contradictions, self._doubted = UNKNOWN, 0, set[str]()
 
     def _conditioned(self, count: int) -> tuple[Verdict, int]:
         frames, judge = self._follower.frames(count), self._classifier.judge

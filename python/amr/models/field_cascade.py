@@ -67,7 +67,7 @@ class FastPath(nn.Module):
 class BlindReceiver(nn.Module):
     """Complex samples and their mask to batch × `size` statistics of their symbols. It has no weights."""
 
-    def __init__(self, revision: int = REVISION) -> None:
+    def __init__(self, revision: int) -> None:
         super().__init__()
         self.fit = ConstellationFit() if revision > 1 else None
         self.size = SYMBOL_STATISTICS + (FIT_STATISTICS if self.fit else 0)
