@@ -13,12 +13,22 @@ namespace {
 
 // In the names of their classes: gr-soapy, gr-uhd, gr-iio, and each of gr-osmosdr's own sources. Tags cannot tell,
 // since recordings replay them.
-constexpr std::string_view RADIOS[] = {
-    "soapy",              "usrp_source",      "iio",              "airspy_source_c", "airspyhf_source_c",
-    "bladerf_source_c",   "freesrp_source_c", "hackrf_source_c",  "miri_source_c",   "osmosdr_src_c",
-    "redpitaya_source_c", "rfspace_source_c", "rtl_source_c",     "rtl_tcp_source_c", "sdrplay_source_c",
-    "xtrx_source_c"
-};
+constexpr std::string_view RADIOS[] = { "soapy",
+                                        "usrp_source",
+                                        "iio",
+                                        "airspy_source_c",
+                                        "airspyhf_source_c",
+                                        "bladerf_source_c",
+                                        "freesrp_source_c",
+                                        "hackrf_source_c",
+                                        "miri_source_c",
+                                        "osmosdr_src_c",
+                                        "redpitaya_source_c",
+                                        "rfspace_source_c",
+                                        "rtl_source_c",
+                                        "rtl_tcp_source_c",
+                                        "sdrplay_source_c",
+                                        "xtrx_source_c" };
 
 } // namespace
 

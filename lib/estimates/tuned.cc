@@ -42,7 +42,8 @@ VECTORISED spectrum spectrum_of(const gr_complex* values, int count)
     samples frame(values, values + count);
     float* parts = reinterpret_cast<float*>(frame.data());
     if (peak_bits(values, count) >> 23 == 0xff)
-        std::replace_if(parts, parts + 2 * count, [](float part) { return !std::isfinite(part); }, 0);
+        std::replace_if(
+            parts, parts + 2 * count, [](float part) { return !std::isfinite(part); }, 0);
     const int exponent = std::clamp((peak_bits(frame.data(), count) >> 23) - 127, -126, 126);
     const float gain = std::ldexp(1.f, -exponent);
     for (int i = 0; i < 2 * count; i++)
@@ -95,7 +96,8 @@ int64_t occupied_bands(const series& power)
 double half_power_share(const series& power)
 {
     series strong = power;
-    std::replace_if(strong.begin(), strong.end(), [least = peak(power) / 8](float value) { return value < least; }, 0);
+    std::replace_if(
+        strong.begin(), strong.end(), [least = peak(power) / 8](float value) { return value < least; }, 0);
     const series level = smoothed(power, occupied_bands(strong) / 5 | 1);
     return double(span_from(level, peak(level) / 2)) / power.size();
 }

@@ -29,7 +29,10 @@ class replay : public SoapySDR::Device
 public:
     explicit replay(const Kwargs& args) : d_args(args), d_file(args.at("file"), std::ios::binary) {}
 
-    size_t getNumChannels(int direction) const override { return direction == SOAPY_SDR_RX ? option("channels", 1) : 0; }
+    size_t getNumChannels(int direction) const override
+    {
+        return direction == SOAPY_SDR_RX ? option("channels", 1) : 0;
+    }
     Names getStreamFormats(int, size_t) const override { return { SOAPY_SDR_CF32 }; }
     size_t getStreamMTU(SoapySDR::Stream*) const override { return 10000; }
     SoapySDR::Stream* setupStream(int, const std::string&, const std::vector<size_t>& channels, const Kwargs&) override
@@ -46,7 +49,8 @@ public:
             return SOAPY_SDR_OVERFLOW;
         if (d_file.peek() == EOF)
             d_file.clear(), d_file.seekg(0);
-        count = d_file.read(static_cast<char*>(buffers[d_opened - 1]), count * sizeof(Sample)).gcount() / sizeof(Sample);
+        count =
+            d_file.read(static_cast<char*>(buffers[d_opened - 1]), count * sizeof(Sample)).gcount() / sizeof(Sample);
         if (d_played == 0 || d_played >= d_retuned + option("lag", 0))
             d_heard = d_frequency;
         for (size_t channel = 0; channel < d_opened; ++channel)

@@ -87,9 +87,9 @@ int stopped()
 
 } // namespace
 
-#define SETTING(name, type) \
+#define SETTING(name, type)                                                                                            \
     int name(void*, type value) { return logged(#name, value); }
-#define IGNORED(name) \
+#define IGNORED(name)                                                                                                  \
     int name() { return 0; }
 
 extern "C" {

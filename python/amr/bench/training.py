@@ -25,7 +25,8 @@ def _cells(name: str, scale: float) -> Dataset:
     snr, count = recipe.snrs[len(recipe.snrs) // 2], max(2, round(scale * PER_CELL[name]))
     parts = [recipe.make(label, snr, count, rng) for label in recipe.labels]
     joined = (np.concatenate([getattr(part, array) for part in parts]) for array in ("frames", "classes", "snr"))
-    return Dataset(next(joined), next(joined), next(joined), parts[0].labels)
+    columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
+    return Dataset(next(joined), next(joined), next(joined), parts[0].labels, columns)
 
 
 def generation(folder: Path, scale: float) -> Iterator[Row]:

@@ -40,16 +40,18 @@ inline void bind_front_end(py::module& module)
                  }
                  return py::make_tuple(power, totals);
              })
-        .def("channelize", [](const stft& self, int64_t first, int64_t end, int lowest, int end_bin, int centre, int size) {
-            const auto values = channelize(self, first, end, lowest, end_bin, centre, size);
-            return sample_array(values.size(), values.data());
-        });
+        .def("channelize",
+             [](const stft& self, int64_t first, int64_t end, int lowest, int end_bin, int centre, int size) {
+                 const auto values = channelize(self, first, end, lowest, end_bin, centre, size);
+                 return sample_array(values.size(), values.data());
+             });
 
-    module.def("strongest_rise", [](const power_array& power, const power_array& reference, double looks, double frames) {
-        if (power.ndim() != 2 || power.shape(1) != reference.size() || !reference.size())
-            throw py::value_error("give one reference for each column of power");
-        return strongest_rise(power.data(), power.shape(0), power.shape(1), reference.data(), looks, frames);
-    });
+    module.def("strongest_rise",
+               [](const power_array& power, const power_array& reference, double looks, double frames) {
+                   if (power.ndim() != 2 || power.shape(1) != reference.size() || !reference.size())
+                       throw py::value_error("give one reference for each column of power");
+                   return strongest_rise(power.data(), power.shape(0), power.shape(1), reference.data(), looks, frames);
+               });
     module.def("runs_above_noise", [](const power_array& ratio, double looks, double contrast, double evidence) {
         return runs_above_noise(ratio.data(), ratio.size(), looks, contrast, evidence);
     });

@@ -58,7 +58,8 @@ inline void bind_streams(py::module& module)
             return std::tuple(change.sample_rate, change.center_freq, change.gap);
         });
 
-    module.def("is_fed_by_radio", [](const basic_block_sptr& block) { return is_fed_by_radio(*cast_to_block_sptr(block)); });
+    module.def("is_fed_by_radio",
+               [](const basic_block_sptr& block) { return is_fed_by_radio(*cast_to_block_sptr(block)); });
 
     // Whether anything but its Python wrapper owns a block.
     module.def("is_connected", [](basic_block& block) { return block.weak_from_this().use_count() > 1; });

@@ -23,6 +23,7 @@ FEWEST_ZOOMED_FRAMES = 6  # that a signal must fill on the next level, for that 
 DEEPEST_LEVEL, FINEST_COLUMN_HZ = 3, 2.5  # a level with narrower columns is the last too
 SHORT_STREAM_FRAMES = 96  # a whole stream of fewer STFT frames is analysed with shorter ones
 PLAIN_SNR = 2.0  # in the columns of a narrow signal, for its times to be trusted
+PLAIN_SCORE, PLAIN_FRAMES = 0.95, 96  # of a look that a later one is unlikely to better
 OFFSET_FRAMES = 2048
 
 
@@ -86,10 +87,8 @@ class Stream:
         return frames
 
     def _visit(self, tile: Tile, has_ended: bool) -> None:
-        spectrogram, is_due = (
-            tile.spectrogram,
-            self._history.end >= tile.next_look or (has_ended and not tile.is_settled),
-        )
+        spectrogram = tile.spectrogram
+        is_due = self._history.end >= tile.next_look or (has_ended and not tile.is_settled)
         if not (is_due or has_ended) and spectrogram.waiting * tile.place.hop < tile.step:
             return
         if len(frames := spectrogram.advance()):
@@ -127,7 +126,8 @@ class Stream:
                 self._tracker.open.append(track)
                 if has_closed:
                     self._tracker.close(track)
-        tile.schedule(min(due, default=None), has_news=len(self._tracker.open) > known)
+        is_plain = tile.spectrogram.length >= PLAIN_FRAMES and all(band.score > PLAIN_SCORE for band in look.bands)
+        tile.schedule(min(due, default=None), len(self._tracker.open) > known, is_plain)
         return self._zoom(look, zooms)
 
     def _is_zoomed(self, tile: Tile, band: Band, time: float) -> bool:

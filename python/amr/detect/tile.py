@@ -23,11 +23,10 @@ REFERENCE_STEPS = 5
 class Tile:
     def __init__(self, history: History, place: Geometry, sample_rate: float) -> None:
         self.place, self.spectrogram = place, Spectrogram(history, place)
-        self.wanted = np.full(
-            COLUMNS, -np.inf if place.level else np.inf
-        )  # until when the level above saw something narrow
+        # For each column, until when the level above saw something narrow there.
+        self.wanted = np.full(COLUMNS, -np.inf if place.level else np.inf)
         self.next_look = 0.0
-        self.is_undecided = False
+        self.is_undecided, self._has_news = False, True
         self._means: deque[tuple[np.ndarray, int]] = deque(maxlen=REFERENCE_STEPS)
         self.step = max(STEP_S * sample_rate, STEP_FRAMES * place.hop) if place.level else place.hop
         self._rest, self._shortest_rest = 0.0, max(SHORTEST_REST_S * sample_rate, SHORTEST_REST_FRAMES * place.hop)
@@ -40,7 +39,7 @@ class Tile:
 
     @property
     def is_settled(self) -> bool:
-        return not self.is_undecided and self._rest > self._shortest_rest
+        return not (self.is_undecided or self._has_news)
 
     @property
     def is_spent(self) -> bool:
@@ -65,7 +64,7 @@ class Tile:
         """The level above has seen something narrow in `band`, from `start` until `end` or later."""
         columns = self.columns(band)
         if self.wanted[columns].max(initial=-np.inf) < start:
-            self.next_look = self._rest = 0
+            self.next_look, self._rest, self._has_news = 0, 0, True
         self.wanted[columns] = np.maximum(self.wanted[columns], end)
 
     def has_changed(self, frames: np.ndarray, known: Iterable[Band]) -> bool:
@@ -83,12 +82,12 @@ class Tile:
         reference_frames = sum(count for _, count in earlier) / 2
         return amr_python.strongest_rise(frames, reference, self.place.pool / 2, reference_frames) > CHANGE_EVIDENCE
 
-    def schedule(self, due: float | None, has_news: bool) -> None:
-        """After a look. An undecided signal is `due` another; while there is no news, looks come ever more seldom."""
-        self._rest = (
-            self._shortest_rest if has_news else min(max(4 * self._rest, self._shortest_rest), self._longest_rest)
-        )
-        self._looked, self.is_undecided = self.now, due is not None
-        self.next_look = (
-            self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)
-        )
+    def schedule(self, due: float | None, has_news: bool, is_plain: bool = False) -> None:
+        """After a look. An undecided signal is `due` another; while there is no news, looks come ever more seldom.
+
+        Where all that the network saw `is_plain`, news needs no early second look.
+        """
+        longer = min(4 * max(self._rest * (not has_news), self._shortest_rest), self._longest_rest)
+        self._rest = self._shortest_rest if (has_news or not self._rest) and not is_plain else longer
+        self._looked, self.is_undecided, self._has_news = self.now, due is not None, has_news
+        self.next_look = self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)
