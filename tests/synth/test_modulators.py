@@ -9,7 +9,7 @@ from gnuradio.amr.training.synth.strangers import HELD_OUT, TAUGHT
 
 SEEDS = range(6)
 MODULATORS = {label: modulation.modulator for label, modulation in MODULATIONS.items()} | HELD_OUT
-POINTS = {"BPSK": 2, "QPSK": 4, "PI4DQPSK": 8, "8PSK": 8, "16APSK": 16, "32APSK": 32, "4PAM": 4}
+POINTS = {"BPSK": 2, "QPSK": 4, "PI4DQPSK": 8, "8PSK": 8, "16APSK": 16, "32APSK": 32}
 POINTS |= {f"{order}QAM": order for order in (16, 32, 64, 128, 256)}
 
 

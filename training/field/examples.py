@@ -33,7 +33,7 @@ SAMPLE_RATE = 1.5e6  # only the detector's steps and hang times depend on it
 EXAMPLES = {
     **{label: modulation.examples for label, modulation in MODULATIONS.items()},
     NOISE: 1.9,
-    UNKNOWN: 1.2,
+    UNKNOWN: 1.6,
     SCENES: 0.8,
 }
 # The share of lone signals that the scene network has to find. For the others the generator gives the band.

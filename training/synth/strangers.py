@@ -4,7 +4,8 @@ import numpy as np
 
 from ...dsp.constellations import grid, pam, psk, qam, rings
 from . import angle, linear
-from .draws import Rng, filtered, frequencies, log_uniform, phasor, pick, white_noise
+from .draws import Rng, filtered, frequencies, log_uniform, phasor, pick, tone, white_noise
+from .shaping import pulse_shaped, root_raised_cosine
 from .waveform import Modulator, Waveform
 
 OVERSAMPLING = angle.OVERSAMPLING
@@ -17,6 +18,21 @@ def odd_constellation(rng: Rng, cycles: float) -> Waveform:
     radii[0] *= counts[0] > 1
     choices = [rings(counts, list(radii)), grid(4, 2), grid(3, 3), psk(pick(rng, {3: 1, 5: 1, 6: 1}))]
     return linear.shaped(rng, max(cycles, 1000), choices[pick(rng, {0: 8, 1: 1, 2: 1, 3: 2})])
+
+
+def dense_psk(rng: Rng, cycles: float) -> Waveform:
+    return linear.shaped(rng, max(cycles, 1000), psk(pick(rng, {12: 1, 16: 3, 32: 1})))
+
+
+def levels(rng: Rng, cycles: float) -> Waveform:
+    """More than two along one axis, with no carrier."""
+    return linear.shaped(rng, max(cycles, 800), pam(pick(rng, {3: 1, 4: 3, 8: 1})))
+
+
+def scattered_points(rng: Rng, cycles: float) -> Waveform:
+    """A constellation with no symmetry."""
+    points = white_noise(rng, int(rng.integers(5, 16)))
+    return linear.shaped(rng, max(cycles, 1000), points - points.mean())
 
 
 def dense_qam(rng: Rng, cycles: float) -> Waveform:
@@ -44,12 +60,37 @@ def parallel_carriers(rng: Rng, cycles: float) -> Waveform:
     return Waveform(phasor(2 * np.pi * places * times / OVERSAMPLING + keying[:, symbols]).sum(0), 1 / OVERSAMPLING)
 
 
-# How often each is taught, and the SNR in dB below which it cannot be told from a label and would only teach doubt.
-TAUGHT: dict[Modulator, tuple[float, float]] = {odd_constellation: (5, 12), three_tones: (1, 0), dense_qam: (6, 27)}
+def tones_and_phases(rng: Rng, cycles: float) -> Waveform:
+    """FQAM: each symbol is one of four tones, at one point of 16QAM."""
+    waveform = angle.fsk(rng, cycles, 4, pick(rng, {1.0: 2, 2.0: 1}), {"smooth": 1})
+    count = len(waveform.details["sent"])
+    waveform.samples = waveform.samples * rng.choice(qam(16), count).repeat(len(waveform.samples) // count)
+    return waveform
 
+
+def superposed(rng: Rng, cycles: float) -> Waveform:
+    """Two QPSK signals of different symbol rates in one band, as on a link that carries both directions."""
+    pulse, count = root_raised_cosine(4 * OVERSAMPLING, 0.35), int(cycles) + 2
+    first, second = (
+        pulse_shaped(rng.choice(psk(4), count), pulse, 4 * OVERSAMPLING)[::step][: 3 * count] for step in (4, 3)
+    )
+    return Waveform(first + second * tone(len(second), rng.normal(0, 0.01)), 1.35 / OVERSAMPLING)
+
+
+# How often each is taught, and the SNR in dB below which it cannot be told from a label and would only teach doubt.
+TAUGHT: dict[Modulator, tuple[float, float]] = {
+    odd_constellation: (5, 12),
+    three_tones: (1, 0),
+    dense_qam: (6, 27),
+    dense_psk: (2.5, 15),
+    levels: (1.5, 8),
+    scattered_points: (1.5, 12),
+}
+
+# None of these is a relative of one that is taught.
 HELD_OUT: dict[str, Modulator] = {
-    "4PAM": lambda rng, cycles: linear.shaped(rng, cycles, pam(4)),
-    "16PSK": lambda rng, cycles: linear.shaped(rng, cycles, psk(16)),
+    "FQAM": tones_and_phases,
+    "superposed QPSK": superposed,
     "parallel carriers": parallel_carriers,
     "noise jammer": gaussian_band,
 }
