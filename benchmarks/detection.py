@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gnuradio import amr
-from gnuradio.amr.dsp.constellations import psk, qam
 from gnuradio.amr.dsp.detector import Detector
+from gnuradio.amr.models.constellations import psk, qam
 from gnuradio.amr.training.synth.air import Emission, band
 from gnuradio.amr.training.synth.draws import Rng, chance, log_uniform, white_noise
 from gnuradio.amr.training.synth.matching import match

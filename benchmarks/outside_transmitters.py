@@ -48,9 +48,9 @@ def main() -> None:
         snrs_db = [snr_db for snr_db in SNRS_DB if snr_db >= MODULATIONS[labels[0]].least_snr_db]
         for repeat in range(options.repeats):
             rng = np.random.default_rng([options.seed, number, repeat])
-            sent = transmitter(rng)
+            samples, bandwidth = transmitter(rng)
             for snr_db in snrs_db:
-                results = amr.scan(received(rng, *sent, snr_db), SAMPLE_RATE, options.model)
+                results = amr.scan(received(rng, samples, bandwidth, snr_db), SAMPLE_RATE, options.model)
                 label = max(results, key=energy)["label"] if results else "nothing"
                 wrong.update([f"{label} at {snr_db:g} dB"] * (label not in labels))
                 total.update(lines=len(results), right_lines=sum(result["label"] in labels for result in results))

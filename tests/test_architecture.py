@@ -10,7 +10,7 @@ from radio import ROOT
 PACKAGE = "gnuradio.amr"
 FOLDERS = {ROOT / "python/amr": PACKAGE, ROOT / "training": f"{PACKAGE}.training"}
 LAYERS = ["__main__", "cli", "bench", "training", "blocks", "gui", "io", "inference", "dsp", "detect", "models"]
-LAYERS += ["amr_python", "atomic", "limits", "results", "errors"]
+LAYERS += ["amr_python", "atomic", "limits", "rules", "units", "results", "errors"]
 
 
 def imports(source, package):

@@ -23,6 +23,7 @@ _HOMES = {
     "recording_source": ".blocks.recording_source",
     "waterfall": ".blocks.waterfall",
     "zmq_sink": ".blocks.zmq_sink",
+    "result_filter": ".blocks.result_filter",
     "scan": ".inference.scan",
     "load_model": ".inference.load",
     "AmrError": ".errors",

@@ -33,6 +33,15 @@ def test_scan_prints_a_table_within_the_limits_given(recording, capsys):
     assert "frequency" in header and "QPSK" in row and "62.5" in row
 
 
+@pytest.mark.parametrize("name", ["scan", "live"])
+def test_where_selects_and_ignores(name, recording, capfd):
+    rules = ["--where", "label!=ook,snr_db>10", "--where", "frequency!=99.71M"]
+    assert main([name, str(recording), "--rate", "1M", "--freq", "100M", "--json", *rules]) == 0
+    assert {json.loads(line)["label"] for line in capfd.readouterr().out.splitlines()} == {"2FSK"}
+    assert main([name, str(recording), "--rate", "1M", "--where", "snr>10"]) == 1
+    assert "no key 'snr'" in capfd.readouterr().err
+
+
 def test_the_live_app_plays_a_recording_to_its_end(recording):
     done = run(recording, "--rate", "1e6", "--json", program=[ROOT / "apps/live_amr.py"])
     results = [json.loads(line) for line in done.stdout.splitlines()]

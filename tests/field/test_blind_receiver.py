@@ -6,8 +6,8 @@ import torch
 from radio import noise, shaped, tone
 from scipy.signal import resample
 
-from gnuradio.amr.dsp.constellations import qam
 from gnuradio.amr.models.constellation_fit import ConstellationFit
+from gnuradio.amr.models.constellations import qam
 from gnuradio.amr.models.frame_math import normalised
 from gnuradio.amr.models.symbol_recovery import fine_symbols
 

@@ -5,7 +5,7 @@ import pytest
 from radio import am, fsk, noise, ofdm, ook, placed, psk, shaped, tone
 
 from gnuradio import amr
-from gnuradio.amr.dsp import constellations
+from gnuradio.amr.models import constellations
 
 COUNT = 300_000
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ...dsp.constellations import grid, pam, psk, rings
+from ...models.constellations import grid, pam, psk, rings
 from ...results import CARRIER, UNKNOWN
 from ..dataset import Dataset
 from ..field.examples import FRAME_CYCLES, FRAME_LENGTH, detected, given

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ...dsp.constellations import pam, psk, qam, rings
+from ...models.constellations import pam, psk, qam, rings
 from ..generation import Recipe
 from ..synth.draws import Rng, log_uniform, pick
 from ..synth.tuned import ROLL_OFFS, RUN, SPS, SYMBOLS, at_sample_rate, audio, fsk, linear, shaped

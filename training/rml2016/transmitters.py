@@ -8,7 +8,7 @@ import numpy as np
 from gnuradio import analog, blocks, digital, gr
 from gnuradio.filter import firdes, pfb_arb_resampler_ccf, pfb_arb_resampler_fff
 
-from ...dsp.constellations import pam, psk, qam, rings
+from ...models.constellations import pam, psk, qam, rings
 
 SAMPLE_RATE = 200e3
 SAMPLES_PER_SYMBOL = 8

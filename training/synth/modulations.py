@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dsp.constellations import psk, qam
+from ...models.constellations import psk, qam
 from . import analogue, angle, keyed, linear, ofdm
 from .waveform import Modulator
 

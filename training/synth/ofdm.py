@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from ...dsp.constellations import psk, qam
+from ...models.constellations import psk, qam
 from .draws import Rng, chance, log_uniform, pick
 from .waveform import Waveform
 

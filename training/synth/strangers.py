@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...dsp.constellations import grid, pam, psk, qam, rings
+from ...models.constellations import grid, pam, psk, qam, rings
 from . import angle, linear
 from .draws import Rng, filtered, frequencies, log_uniform, phasor, pick, tone, white_noise
 from .shaping import pulse_shaped, root_raised_cosine

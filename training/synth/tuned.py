@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from scipy import fft, signal
 
-from ...dsp.constellations import psk, qam
+from ...models.constellations import psk, qam
 from . import ofdm
 from .draws import Rng, chance, log_uniform, phasor, pick, white_noise
 from .shaping import analytic, frequency_modulated, gaussian, interpolated, pulse_shaped, root_raised_cosine

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ..io.sample_formats import FORMATS
 from ..io.text import printable
-from .arguments import add_force, check_output, command_without_folders, hertz, seed
+from ..units import hertz
+from .arguments import add_force, check_output, command_without_folders, seed
 from .warning import warn
 
 

@@ -3,7 +3,6 @@
 import argparse
 import math
 import os
-import re
 import shlex
 from pathlib import Path
 
@@ -34,13 +33,6 @@ def seed(text: str) -> int:
     if not 0 <= int(text) <= LARGEST_SEED:
         raise argparse.ArgumentTypeError(f"{text} is not from 0 to {LARGEST_SEED}")
     return int(text)
-
-
-def hertz(text: str) -> float:
-    """A number, with k, M or G after it as rtl_sdr allows."""
-    if found := re.fullmatch(r"(.*\d)\s*([kKMG])(?:Hz|S/s)?", text):
-        return float(found[1]) * 1000 ** ("KMG".index(found[2].upper()) + 1)
-    return float(text.removesuffix("Hz"))
 
 
 def seconds(text: str) -> float:

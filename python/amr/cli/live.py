@@ -12,7 +12,7 @@ from .arguments import seconds
 from .extras import require
 from .interruption import Interruption
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
-from .scanning import add_scanning_arguments, detector_settings
+from .scanning import add_scanning_arguments, detector_settings, selection
 from .session import Session
 from .sources import add_source_arguments, open_source
 from .warning import warn
@@ -44,6 +44,7 @@ def _report_shedding(scanning: scanner) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    rule = selection(options)
     check_outputs(options)
     application, source = _application() if options.gui else None, open_source(options)
     with ExitStack() as stack:
@@ -63,7 +64,7 @@ def run(options: argparse.Namespace) -> None:
         interruption = stack.enter_context(Interruption())
         outputs = stack.enter_context(reporting(options, writers, live=True))
         outputs.begin(source.settings)
-        session = stack.enter_context(Session(source, scanning, displays, outputs, options.duration))
+        session = stack.enter_context(Session(source, scanning, displays, outputs, rule, options.duration))
 
         def is_watched() -> bool:
             """The window stays after a recording's end, until it is closed."""

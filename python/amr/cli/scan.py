@@ -20,7 +20,7 @@ from .arguments import check_output
 from .extras import require
 from .interruption import Interruption
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn_of_reading
-from .scanning import add_scanning_arguments, detector_settings, receiver_settings
+from .scanning import add_scanning_arguments, detector_settings, receiver_settings, selection
 from .warning import warn
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ def _scan(
 
     settings = detector_settings(options, recording.sample_rate, recording.center_freq)
     with _progress(title, recording.duration * recording.sample_rate) as advance:
-        return in_order(scan_chunks(chunks(), classifier, **settings))
+        return in_order(filter(selection(options), scan_chunks(chunks(), classifier, **settings)))
 
 
 def _load_model(options: argparse.Namespace) -> "Classifier":
@@ -126,6 +126,7 @@ def run(options: argparse.Namespace) -> None:
     if Path("-") in options.files:
         raise AmrError("scan reads files; for standard input, use `gr_amr live -`")
     clock_factor(options.ppm)  # a bad one is no file's fault
+    selection(options)
     paths, named, _ = _find(options)
     is_batch = len(paths) > 1 or len(options.files) > 1 or options.files[0].is_dir()
     check_outputs(options)

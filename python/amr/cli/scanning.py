@@ -4,7 +4,9 @@ import argparse
 from typing import Any
 
 from ..io.sample_formats import FORMATS
-from .arguments import add_device, add_own_model, hertz, index
+from ..rules import Rule
+from ..units import hertz
+from .arguments import add_device, add_own_model, index
 
 
 def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +23,19 @@ def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threshold", type=float, metavar="DB", help="the weakest in-band SNR to report; default: -3")
     parser.add_argument("--min-bandwidth", type=hertz, metavar="HZ", help="leave out narrower signals")
     parser.add_argument("--max-bandwidth", type=hertz, metavar="HZ", help="leave out wider signals")
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="RULE",
+        help="report only such signals, as in 'label=OOK|2FSK,snr_db>10'; with != it is an ignore list",
+    )
     add_device(parser)
+
+
+def selection(options: argparse.Namespace) -> Rule:
+    """Every `--where` must hold."""
+    return Rule(",".join(options.where))
 
 
 def receiver_settings(options: argparse.Namespace) -> dict[str, Any]:

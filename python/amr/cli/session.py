@@ -13,6 +13,7 @@ from gnuradio import blocks, gr
 
 from ..errors import AmrError, cause
 from ..io.text import Report
+from ..rules import Rule
 from .reporting import Outputs
 from .sources import Source
 
@@ -28,13 +29,13 @@ FOREVER = 1 << 62  # samples
 class Session:
     """Within `with`, call `step` until it returns False. Leaving raises the first error that there was.
 
-    Whatever ends it, every signal that was reported gets a final result.
+    Whatever ends it, every signal that was reported gets a final result, even one that no longer meets the rule.
     """
 
     def __init__(
-        self, source: Source, scanner: Any, displays: Sequence[Any], outputs: Outputs, seconds: float | None
+        self, source: Source, scanner: Any, displays: Sequence[Any], outputs: Outputs, rule: Rule, seconds: float | None
     ) -> None:
-        self._source, self._outputs = source, outputs
+        self._source, self._outputs, self._rule = source, outputs, rule
         self._fallible = [*source.blocks, scanner, *displays]
         self._results: queue.Queue[Report] = queue.Queue(BACKLOG)
         self._open: dict[int, Report] = {}
@@ -114,7 +115,9 @@ class Session:
         return None
 
     def _deliver(self, result: Report) -> None:
-        if self._open.pop(result["signal_id"], None) is None and not self._source.covers(result):
+        if self._open.pop(result["signal_id"], None) is None and not (
+            self._source.covers(result) and self._rule(result)
+        ):
             return
         if not result["final"]:
             self._open[result["signal_id"]] = result

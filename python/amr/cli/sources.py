@@ -15,7 +15,8 @@ from ..io.names import read_name
 from ..io.sample_formats import ASK_FOR_FORMAT, FORMATS
 from ..io.text import Report, settings_line
 from ..limits import checked_center_freq, checked_sample_rate, clock_factor
-from .arguments import hertz, seconds
+from ..units import hertz
+from .arguments import seconds
 from .reporting import warn_of_reading
 from .scanning import receiver_settings
 from .warning import warn

@@ -90,4 +90,6 @@ class Tile:
         longer = min(4 * max(self._rest * (not has_news), self._shortest_rest), self._longest_rest)
         self._rest = self._shortest_rest if (has_news or not self._rest) and not is_plain else longer
         self._looked, self.is_undecided, self._has_news = self.now, due is not None, has_news
-        self.next_look = self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)
+        self.next_look = (
+            self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)
+        )

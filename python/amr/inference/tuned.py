@@ -43,6 +43,12 @@ class TunedSignal:
         self._continuity, self._follower = Continuity(), Follower(self._classifier.info)
         self._forget()
 
+    def _forget(self) -> None:
+        self._follower.restart()
+        self._label = UNKNOWN  # the first that has been given since the signal was last read
+        self._contradictions = 0  # results in a row with another
+        self._doubted = set[str]()  # labels that the signal has been read anew for
+
     def update(self, pools: np.ndarray, place: Place, wants_classes: bool = False) -> tuple[list[Result], np.ndarray]:
         """For complex pools × frames × length. Also, if it is wanted, each frame's index into the labels."""
         frames, size = _unless_stuck(pools.reshape(-1, pools.shape[2])), pools.shape[1]
@@ -66,7 +72,7 @@ class TunedSignal:
         evidence = self._classifier.evidence(frames)
         pooled = evidence.pooled(np.arange(len(frames)) // size) if size > 1 else evidence
         if wants_classes:
-            classes.flat = judge.decide(evidence).classes
+            classes = judge.decide(evidence).classes.reshape(classes.shape)
         return judge.verdicts(judge.decide(pooled)), classes
 
     def _followed(
@@ -94,10 +100,6 @@ class TunedSignal:
         self._label = label if self._label == UNKNOWN else self._label
         self._contradictions = self._contradictions + 1 if label != self._label and is_plain else 0
         return answer
-
-    def _forget(self) -> None:
-        self._follower.restart()
-        self._label, self._contradictions, self._doubted = UNKNOWN, 0, set[str]()
 
     def _conditioned(self, count: int) -> tuple[Verdict, int]:
         frames, judge = self._follower.frames(count), self._classifier.judge

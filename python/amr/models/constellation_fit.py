@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..dsp.constellations import psk, qam, rings
+from .constellations import psk, qam, rings
 from .frame_math import EPSILON, angle, histogram, masked_mean, moving_mean, places, power, rotation
 from .symbol_recovery import ECHO_LAGS, Symbols, line
 
