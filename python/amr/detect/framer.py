@@ -8,7 +8,7 @@ import numpy as np
 
 from .baseband import QUIET_FRAME, Baseband, frames_of, padded
 from .history import History
-from .settings import OVERSAMPLING, FrameTag, Settings, TaggedFrame
+from .settings import BRIEF_CYCLES, OVERSAMPLING, FrameTag, Settings, TaggedFrame
 from .track import Track
 
 FIRST_FRAMES = 8  # of a signal, cut as soon as they exist
@@ -165,6 +165,7 @@ class Framer:
         )
         is_at_dc = abs(framing.frequency) < max(framing.bandwidth / 4, NEAR_DC) and framing.bandwidth < WIDEST_DC_HUMP
         is_doubtful = framing.bandwidth > WIDE or snr_db < FAINT_DB or track.band.score < DOUBTFUL
+        is_doubtful |= (end - start) * framing.bandwidth < BRIEF_CYCLES
         return FrameTag(
             signal_id=framing.signal_id,
             start=self._origin + start / rate,

@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import AmrError
 
 OVERSAMPLING = 2.5  # a frame's sample rate ÷ its signal's bandwidth
+BRIEF_CYCLES = 200  # duration × bandwidth, below which a detection may be a piece of something else
 SIGNAL_TAG = "amr_signal"  # the key of the stream tag on every frame
 
 
@@ -53,7 +54,7 @@ class FrameTag(TypedDict):
     snr_db: float
     frame_rate: float  # this frame's sample rate, Hz
     length: int  # samples of signal; zeros follow them
-    background: bool  # it may be the receiver's own noise, and is no signal if the classifier hears only noise
+    background: bool  # it may be the receiver's own noise or a scrap, and is no signal if the classifier agrees
     more: bool  # the next frame was cut with this one, so a result can wait for it
     last: bool  # the signal has ended
 

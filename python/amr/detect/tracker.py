@@ -13,6 +13,7 @@ from .track import Track
 SIGNAL_EVIDENCE = 24.0  # nats, in its band's power, for a signal to be believed
 MOST_MISSES = 3  # looks in a row at which a signal's band was not found
 TAKEOVER_GAIN = 2.5  # in the power of a band that the network no longer finds
+FLOOR_REVISION = 10  # of the noise under a signal, from one look to the next, for it to be judged anew
 DRIFTING_FRAMES = 32  # that a signal must have lasted, for its silence to be taken for drift
 PLAIN_HOST = 0.75  # the score of a signal, for what is seen within it to be taken for a part of it
 LARGEST_GROWTH = 4  # of a signal's band; a far wider one is another signal on top of it
@@ -101,7 +102,11 @@ class Tracker:
         for _, band, track in sorted(pairs, key=lambda pair: -pair[0]):
             if band not in look.claimed and track in tracks:
                 tracks.remove(track)
-                self._confirm(look, band, track)
+                if self._was_noise(look, band, track):  # it is not remembered, so that the bursts in it are found
+                    self.open.remove(track)
+                    self.closing.append(track)
+                else:
+                    self._confirm(look, band, track)
         for track in tracks:
             if track.place == look.tile.place:
                 self._miss(look, track)
@@ -128,6 +133,15 @@ class Tracker:
             return False  # it may hold others too, so it goes on to the next level
         inside = [other for other in look.bands if track.band.holds(other) and other.width > track.band.width / 8]
         return is_same(band, track.band) and (len(inside) < 2 or band.similarity(track.band) > 0.6)
+
+    @staticmethod
+    def _was_noise(look: Look, band: Band, track: Track) -> bool:
+        """Whether bursts have shown that what passed for a steady signal is the noise in a receiver's pass band."""
+        spectrogram, watch = look.tile.spectrogram, look.watch(band)
+        if track.place != look.tile.place or watch.noise < FLOOR_REVISION * track.watch.noise:
+            return False
+        seen = min(track.on_time, track.end - track.place.time(spectrogram.first))
+        return 0 < sum(run.end - run.start for run in watch.runs(spectrogram)) < seen / 2
 
     def _confirm(self, look: Look, band: Band, track: Track) -> None:
         look.claimed[band], tile = track, look.tile

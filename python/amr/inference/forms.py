@@ -20,6 +20,7 @@ from ..dsp.symbol_rate import LINEAR_CLOCK, SymbolClock, clock_for
 from ..models.model_file import ModelInfo
 from ..results import CARRIER, NOISE, UNKNOWN
 from .classifier import Classifier
+from .families import FAMILIES, KEYED, LINEAR, family_chances
 from .load import load_model
 
 NOMINAL_BANDWIDTH = 1.35  # symbol rates, by which a model's `oversampling` is stated
@@ -33,18 +34,6 @@ SPREAD_SAMPLES = 4096
 MAIN_SHARE = 0.7  # of the power above the noise
 CLEAR_SNR = 10.0  # below it, only a symbol clock shows that the samples are one signal
 SURE = 0.9
-LINEAR, KEYED = "linear", "frequency-shift keyed"
-# The labels of `field` and of the papers' datasets.
-FAMILIES = {
-    **dict.fromkeys(["BPSK", "QPSK", "PI4DQPSK", "8PSK", "16APSK", "32APSK", "OOK", "PAM4", "DSSS"], LINEAR),
-    **dict.fromkeys(["16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "QAM16", "QAM64"], LINEAR),
-    **dict.fromkeys(["2FSK", "MSK", "4FSK", "MFSK", "GFSK", "CPFSK", "FHSS"], KEYED),
-    "OQPSK": KEYED,  # which shades into MSK, and has no clock in its envelope either
-    **dict.fromkeys(["AM", "AM-DSB"], "AM"),
-    **dict.fromkeys(["SSB", "AM-SSB"], "SSB"),
-    **dict.fromkeys(["FM", "WBFM"], "FM"),
-    **{label: label for label in (CARRIER, "PM", "pulse", "8VSB", "OFDM", "chirp")},
-}
 
 
 @cache
@@ -108,7 +97,7 @@ class Reading:
         self.label = field.labels[chances.argmax()]
         self.family = FAMILIES.get(self.label)
         is_clear = occupant.power > CLEAR_SNR * occupant.noise * occupant.band.width
-        is_likely = chances[[FAMILIES.get(label) == self.family for label in field.labels]].sum() > SURE
+        is_likely = family_chances(dict(zip(field.labels, chances, strict=True)))[self.family or self.label] > SURE
         self.is_sure = bool(is_likely and (is_clear or self.symbol_rate))
 
     @cached_property

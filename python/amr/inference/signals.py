@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..detect.settings import TaggedFrame
+from ..detect.settings import BRIEF_CYCLES, FrameTag, TaggedFrame
 from ..dsp.parameters import DetectedSignal
 from ..results import NOISE, Result, Verdict
 from .cuts import weighed_cuts
+from .families import family_chances
 from .pooling import Evidence
 from .takeovers import Takeovers, WeighedFrame
 
 if TYPE_CHECKING:
     from .classifier import Classifier
+
+SCRAP_DB = 10.0
+LEAST_FAMILY = 0.6  # the probability of one family of modulations, for a scrap to be reported
 
 
 @dataclass
@@ -46,8 +50,8 @@ class OpenSignals:
         for index, (tag, samples, _) in enumerate(weighed):
             signal = self._open[tag["signal_id"]]
             signal.estimates.add(tag, samples, len(self._open))
-            if index in judged and (verdict := _reviewed(*judged[index], tag["background"] and not signal.reported)):
-                signal.reported = True
+            if index in judged and (signal.reported or not _is_background(tag, judged[index][1])):
+                verdict, signal.reported = judged[index][0], True
                 results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
             if tag["last"]:
                 del self._open[tag["signal_id"]]
@@ -78,6 +82,11 @@ class OpenSignals:
         return dict(zip(due, zip(judge.verdicts(prediction), chances, strict=True), strict=True))
 
 
-def _reviewed(verdict: Verdict, chances: dict[str, float], may_be_background: bool) -> Verdict | None:
-    """A narrow, strong band of noise is somebody's jammer; the receiver's own noise is no signal at all."""
-    return None if may_be_background and max(chances, key=chances.__getitem__) == NOISE else verdict
+def _is_background(tag: FrameTag, chances: dict[str, float]) -> bool:
+    """Whether what the detector doubts is no signal: noise, or a scrap of which not even the family can be told.
+
+    A narrow, strong band of noise is not doubted, since it is somebody's jammer.
+    """
+    is_scrap = tag["snr_db"] < SCRAP_DB or tag["duration"] * tag["bandwidth"] < BRIEF_CYCLES
+    is_noise = max(chances, key=chances.__getitem__) == NOISE
+    return tag["background"] and (is_noise or (is_scrap and max(family_chances(chances).values()) < LEAST_FAMILY))
