@@ -19,7 +19,7 @@ def test_the_shipped_signature_suits_the_shipped_field(rng):
 
 
 def test_training_draws_a_protocols_recordings_together_and_survives_its_file(rng, tmp_path):
-    parts = [protocols.make(family, 0, 1, rng) for family in ["3 tones", "cross", "4 levels", "QPSK"]]
+    parts = [protocols.make(family, 0, 1, rng) for family in ["3 tones", "2 by 4", "8 levels", "QPSK"]]
     for number, part in enumerate(parts):
         part.columns["signal"] += 10 * number
     write_dataset(tmp_path / "protocols.h5", parts)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .arguments import add_force, check_output, command_without_folders, seed
 
-FIELD_PER_CELL = 10
+FIELD_PER_CELL = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

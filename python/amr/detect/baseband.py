@@ -143,7 +143,7 @@ class Baseband:
         for first, end in runs_in(ratio, looks / 2, 0.8 + 2 / looks, 0.7 * EDGE_EVIDENCE):
             excess[first:end] = ratio[first:end] - 1
         low, high, centre = band.low, band.high, band.centre
-        is_packet = duration * band.width < PACKET_CYCLES
+        is_packet = bool(duration * band.width < PACKET_CYCLES)
         if excess.any():
             found = Occupancy(*(self.centre + value / self.step for value in occupied(excess)))
             if band.is_narrow or found.width > LEAST_OF_BAND[is_packet] * band.width:
