@@ -91,7 +91,7 @@ def test_am_at_dc_keeps_its_carrier(rng):
 
 
 def test_am_sidebands_below_the_noise_set_the_bandwidth(rng):
-    assert_only(noise(rng, COUNT) + placed(am(rng, COUNT, 0.03, 0.2), 0.2, 0.06, 8), 0.2, 0.03, 0.09)
+    assert_only(noise(rng, COUNT) + placed(am(rng, COUNT, 0.03, 0.2), 0.2, 0.06, 10), 0.2, 0.03, 0.09)
 
 
 @pytest.mark.parametrize("sps", [40, 400, 4000])

@@ -44,7 +44,8 @@ def test_training_resumes_after_an_interruption_and_learns(dataset, tmp_path, mo
     command = ["train", "field", str(dataset), "-o", str(model), "--epochs", "6"]
     assert main(command) == 130 and not model.exists()
     assert main(command) == 0
-    assert rates.count(0) == 1 and [path.name for path in tmp_path.iterdir()] == [model.name]
+    assert rates.count(0) == 2  # the cascade and the context network each start once
+    assert [path.name for path in tmp_path.iterdir()] == [model.name]
 
     data, classifier = read_hdf5(dataset), amr.load_model(model)
     assert np.mean(classifier.predict(data.frames).probabilities.argmax(axis=1) == data.classes) > 0.7

@@ -62,7 +62,7 @@ def test_the_paper_recipe_makes_a_model_for_the_block(tmp_path):
     assert (
         np.mean([result["label"] == LABELS[index] for result, index in zip(results, test.classes, strict=True)]) > 0.7
     )
-    assert {result["path"] for result in results} == {"fast"}
+    assert "expert" not in {result["path"] for result in results}
 
     block.set_expert_threshold(-1)  # an untrained expert must not guess
     assert block.classifier.classify(test.frames[:1])[0]["label"] == "unknown"

@@ -58,7 +58,7 @@ def _seen(emission: Emission, spectrogram: Spectrogram) -> _Seen | None:
     looks = len(samples) / len(density)
     if sidebands.sum() < density.sum() / 2 and looks * (sidebands - np.log1p(sidebands)).sum() < VISIBLE_SIDEBANDS:
         density = density - sidebands
-    if not (band := occupied(above_noise(density))).width:  # too faint for single precision
+    if not (band := occupied(above_noise(density, main_lobe=sidebands.max()))).width:  # too faint for single precision
         return None
     low, high = (place.column(emission.frequency + edge / step) for edge in (band.low, band.high))
     frames = np.add.reduceat(level, np.arange(0, len(level), max(1, round(place.hop / step))))

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import fft, signal
 
-from ...detect.baseband import padded
 from ..dataset import Dataset, complex_frames
 from ..synth.draws import Rng, chance, mean_power, phasor, tone, wander
 
@@ -54,6 +53,6 @@ def with_unseen_impairments(data: Dataset, seed: int) -> Dataset:
         rng = np.random.default_rng([seed, data.columns["signal"][row]])
         if chance(rng, UNSEEN_SHARE) and len(samples := np.trim_zeros(samples, "b")) > 1:
             samples = IMPAIRMENTS[rng.integers(len(IMPAIRMENTS))](rng, samples)[:length]
-            samples = padded(samples / mean_power(samples) ** 0.5, length)
+            samples = np.pad(samples / mean_power(samples) ** 0.5, (0, length - len(samples)))
             frames[row] = samples.real, samples.imag
     return Dataset(frames, data.classes, data.snr, data.labels, data.columns)

@@ -23,9 +23,9 @@ SHORTEST_TRANSFORM = 64
 HIDDEN_DENSITY = 0.5
 
 
-def above_noise(density: np.ndarray) -> np.ndarray:
-    """Without the side lobes and skirts that noise of unit density would hide from any receiver."""
-    return density * (density > min(HIDDEN_DENSITY, density.max() / 8))
+def above_noise(density: np.ndarray, main_lobe: float = np.inf) -> np.ndarray:
+    """Without the side lobes and skirts that noise of unit density would hide. The `main_lobe` is never hidden."""
+    return density * (density > min(HIDDEN_DENSITY, min(density.max(), main_lobe) / 8))
 
 
 @dataclass

@@ -192,8 +192,10 @@ def underlay(rng: Rng, length: int) -> list[Emission]:
 
 
 def jammer(rng: Rng, length: int) -> list[Emission]:
-    width = log_uniform(rng, 0.01, 0.4)
-    return [_timed(rng, Emission(NOISE, rng.uniform(-0.4, 0.4), width, rng.uniform(5, 25)), length, steady=0.2)]
+    """A band of Gaussian noise. OFDM with long symbols looks the same, and only the classifier can tell them apart."""
+    width = log_uniform(rng, 0.01, 0.45)
+    emission = Emission(NOISE, rng.uniform(-0.5, 0.5) * (0.95 - width), width, rng.uniform(4, 32))
+    return [_timed(rng, emission, length, steady=0.7)]
 
 
 def spur(rng: Rng, cycles: float) -> Waveform:
@@ -229,7 +231,7 @@ PLANS: dict[Plan | None, float] = {
     combs: 1.8,
     transponders: 0.45,
     drifter: 0.6,
-    jammer: 0.2,
+    jammer: 1.6,
     None: 3.4,
 }
 

@@ -111,8 +111,10 @@ def _response(rng: Rng, tuned: Emission | None) -> tuple[np.ndarray, float, bool
         later = 10 ** -rng.uniform(0.7, 6)
     if chance(rng, 0.3):
         is_audio = chance(rng, 0.6)
-        gain *= _pass_band(rng, tuned, is_channel=not is_audio)
-        later = 10 ** -rng.uniform(1.2, 8)
+        gain *= (passed := _pass_band(rng, tuned, is_channel=not is_audio))
+        # Anywhere but round DC or from the lower edge up, a band over a shallow stop band is likelier a signal.
+        is_usual = max(passed[len(passed) // 2], passed[len(passed) // 32]) > 0.3 and passed.mean() > 0.1
+        later = 10 ** -rng.uniform(1.2 if is_usual else 3.8, 8)
     return gain, later, is_audio
 
 

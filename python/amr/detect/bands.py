@@ -77,10 +77,18 @@ def _elected(outputs: np.ndarray) -> Iterator[Band]:
             yield Band(low, high, score)
 
 
+def _is_centred(band: Band, host: Band) -> bool:
+    return abs(band.centre - host.centre) < max(1.0, 0.06 * host.width)
+
+
 def _is_part(band: Band, host: Band) -> bool:
     """A band within another is more often a part of it than a signal on top, most of all where a carrier would be."""
-    is_centred = abs(band.centre - host.centre) < max(1.0, 0.06 * host.width)
-    return host.holds(band) and band.score < min(GUEST_SCORES[is_centred], host.score + 0.15)
+    return host.holds(band) and band.score < min(GUEST_SCORES[_is_centred(band, host)], host.score + 0.15)
+
+
+def _is_skirt(band: Band, core: Band) -> bool:
+    """A doubtful band round a likelier one, with the same centre, is a second reading of that signal."""
+    return band.holds(core) and _is_centred(core, band) and band.score < GUEST_SCORES[0]
 
 
 def find_bands(outputs: np.ndarray, place: Geometry) -> list[Band]:
@@ -100,4 +108,5 @@ def find_bands(outputs: np.ndarray, place: Geometry) -> list[Band]:
             continue
         bands = [band for band in bands if band.is_narrow or band not in twins] + [narrow]
     bands = [band for band in bands if not any(_is_part(band, host) for host in bands)]
+    bands = [band for band in bands if not any(_is_skirt(band, core) for core in bands)]
     return [Band(place.frequency(band.low), place.frequency(band.high), band.score, band.is_narrow) for band in bands]

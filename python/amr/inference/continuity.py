@@ -26,7 +26,7 @@ class Continuity:
             after = np.sum([frames[:, starts + index] for index in range(width)], axis=0)
             before = np.append(self._last, np.sum([frames[:, ends - 1 - index] for index in range(width)], axis=0))
             steps = np.abs(after - before[:-1].reshape(after.shape)) ** 2
-            sizes = np.log(steps + 1e-4 * steps.mean(axis=1, keepdims=True))
+            sizes = np.log(steps + 0.03 * steps.mean(axis=1, keepdims=True))  # a noiseless step can be 0
             ratios = np.nan_to_num(sizes[:, 0] - sizes[:, 1:].mean(axis=1)).clip(-LARGEST_RATIO, LARGEST_RATIO)
         sums, self._state = lfilter([1], [1, 1 / MEMORY - 1], [ratios, np.ones(len(frames))], zi=self._state)
         self._last = before[-1:]

@@ -7,10 +7,11 @@ import numpy as np
 from ..detect.baseband import padded
 from ..detect.settings import OVERSAMPLING
 from ..dsp.conditioning import EDGE_SAMPLES, Form, conditioned
+from ..dsp.detector import Detector
 from ..dsp.tuned_parameters import Place
 from ..models.model_file import ModelInfo
 from ..results import Parameters, Verdict
-from .forms import Occupant, Reading
+from .forms import Occupant, Reading, shared_field
 
 LONGEST_MEMORY = 1 << 18  # samples
 FEWEST_READ, MOST_READ = 2048, 1 << 16  # samples that a signal's form is found from
@@ -18,6 +19,7 @@ RAREST_READING = 1 << 22  # samples; until then, the time from one reading to th
 LEAST_CONDITIONED = 4096  # samples that a model gets for one result, where so many have come
 RESOLUTION = 0.004  # cycles a sample, of one pool's spectrum
 LARGEST_RISE = 6  # of one signal's power
+DETECTOR_RATE = 1e6  # Hz, whatever the true one: the samples are then too short for a pause to end a signal
 CLEAN = 30  # added noise ÷ the signal's own, for a signal in the right form to need it
 
 
@@ -37,7 +39,9 @@ class Follower:
     """It remembers the samples since the signal last changed, and reads them anew whenever they have doubled."""
 
     def __init__(self, info: ModelInfo) -> None:
-        self._info = info
+        self._info, self._detector = info, Detector(sample_rate=DETECTOR_RATE)
+        if info.oversampling and not takes_any_form(info):
+            shared_field()  # now, and not while a radio waits
         self.restart()
 
     def restart(self) -> None:
@@ -87,9 +91,9 @@ class Follower:
             return False
         self._next_reading = self._seen + min(self._seen, RAREST_READING)
         if takes_any_form(self._info):
-            self.occupant = Occupant.of(self._last(MOST_READ))
+            self.occupant = Occupant.of(self._last(MOST_READ), self._detector)
         else:
-            self.occupant = Occupant.of_all(self._last(MOST_READ))
+            self.occupant = Occupant.of_all(self._last(MOST_READ), self._detector)
             self.reading = Reading(self._last(LONGEST_MEMORY), self.occupant)
             self.form = self.reading.form(self._info)
         return True

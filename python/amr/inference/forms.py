@@ -13,7 +13,7 @@ from ..detect.bands import Band
 from ..detect.baseband import Baseband, frames_of, padded, pass_band
 from ..detect.history import Channel
 from ..detect.settings import OVERSAMPLING
-from ..dsp.conditioning import Form, carrier_line, conditioned, dither, has_spreading_code
+from ..dsp.conditioning import Form, carrier_line, conditioned, dither, has_spreading_code, shifted
 from ..dsp.detector import Detector, energy
 from ..dsp.spectrum import estimate_spectrum
 from ..dsp.symbol_rate import LINEAR_CLOCK, SymbolClock, clock_for
@@ -37,13 +37,8 @@ SURE = 0.9
 
 
 @cache
-def _field() -> Classifier:
+def shared_field() -> Classifier:
     return load_model("field", "cpu")
-
-
-@cache
-def _detector() -> Detector:
-    return Detector(sample_rate=1e6)
 
 
 class Occupant(NamedTuple):
@@ -54,20 +49,20 @@ class Occupant(NamedTuple):
     power: float
 
     @classmethod
-    def of(cls, samples: np.ndarray) -> "Occupant":
+    def of(cls, samples: np.ndarray, detector: Detector) -> "Occupant":
         """The strongest signal that the detector finds; if there is none, one that may fill the band."""
         power = float(np.vdot(samples, samples).real) / len(samples)
-        found = _detector().frames(samples + dither(len(samples), DETECTOR_DITHER * power))
+        found = detector.frames(samples + dither(len(samples), DETECTOR_DITHER * power))
         if not found:
             return cls(Band(-0.5, 0.5), 1e-3 * power, power)
-        tag, rate = max((tag for tag, _ in found if tag["last"]), key=energy), _detector().settings.sample_rate
+        tag, rate = max((tag for tag, _ in found if tag["last"]), key=energy), detector.settings.sample_rate
         centre, width, power = tag["frequency"] / rate, tag["bandwidth"] / rate, 10 ** (tag["power_db"] / 10)
         return cls(Band(centre - width / 2, centre + width / 2), power / width / 10 ** (tag["snr_db"] / 10), power)
 
     @classmethod
-    def of_all(cls, samples: np.ndarray) -> "Occupant":
+    def of_all(cls, samples: np.ndarray, detector: Detector) -> "Occupant":
         """As `of`, unless that signal is only a part of what is there, such as one tone of several."""
-        strongest, (whole,) = cls.of(samples), estimate_spectrum(samples[None])
+        strongest, (whole,) = cls.of(samples, detector), estimate_spectrum(samples[None])
         power, width = 10 ** (whole.power_db / 10), float(whole.bandwidth)
         if MAIN_SHARE * power < strongest.power and strongest.band.width < 1:
             return strongest
@@ -89,7 +84,7 @@ class Reading:
     """What `field` and the clock and carrier estimators make of some samples."""
 
     def __init__(self, samples: np.ndarray, occupant: Occupant) -> None:
-        self._samples, self.occupant, field = samples, occupant, _field()
+        self._samples, self.occupant, field = samples, occupant, shared_field()
         self._frames, self._frame_rate = occupant.frames(samples, field.frame_length, MOST_FRAMES)
         frames = np.array([padded(frame, field.frame_length) for frame in self._frames or [samples[:0]]])
         cuts = np.zeros(len(frames))
@@ -114,12 +109,17 @@ class Reading:
         band = self.occupant.band
         if self.family == "SSB":  # the datasets have its carrier at zero, on either side of it
             return min(band.low - 0.1 * band.width, band.high + 0.1 * band.width, key=abs), 0.5
-        if self.family in (LINEAR, "AM", None):
-            narrow = Form(band.centre, max(1, 0.2 / band.width), 0, 1e-9 * self.occupant.power)
-            line = carrier_line(conditioned(self._samples, narrow), 0.05 * band.width * narrow.step, (1, 2, 4, 8))
-            if line is not None:
-                return band.centre + line / narrow.step, CARRIER_TOLERANCE
-        return band.centre, CENTRE_TOLERANCE
+        # MSK has no carrier, but its square has a line for each tone, a quarter of the symbol rate from the centre.
+        tone = (self.symbol_rate or 0) / 4 if self.label == "MSK" else 0
+        if not tone and self.family not in (LINEAR, "AM", None):
+            return band.centre, CENTRE_TOLERANCE
+        narrow = Form(band.centre, max(1, 0.2 / band.width), 0, 1e-9 * self.occupant.power)
+        samples = conditioned(self._samples, narrow)
+        centroid = float(np.angle(np.vdot(samples[:-1], samples[1:]))) / (2 * np.pi)  # side lobes move it less
+        samples = shifted(samples, centroid + tone * narrow.step)
+        line = carrier_line(samples, 0.05 * band.width * narrow.step, (2,) if tone else (1, 2, 4, 8))
+        tolerance = CENTRE_TOLERANCE if line is None else CARRIER_TOLERANCE
+        return band.centre + (centroid + (line or 0)) / narrow.step, tolerance
 
     def form(self, info: ModelInfo) -> Form | None:
         """None if there is too little to go by."""

@@ -36,11 +36,12 @@ class TunedSignal:
 
     def __init__(self, classifier: "Classifier") -> None:
         self._classifier, self._takes_any_form = classifier, takes_any_form(classifier.info)
+        self._follower = Follower(classifier.info)
         self.restart()
 
     def restart(self) -> None:
         """The next frames do not follow the last."""
-        self._continuity, self._follower = Continuity(), Follower(self._classifier.info)
+        self._continuity = Continuity()
         self._forget()
 
     def _forget(self) -> None:
