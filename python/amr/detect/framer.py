@@ -12,6 +12,7 @@ from .settings import BRIEF_CYCLES, OVERSAMPLING, FrameTag, Settings, TaggedFram
 from .track import Track
 
 FIRST_FRAMES = 8  # of a signal, cut as soon as they exist
+FIRST_SHARE = 0.8  # of a frame that a first result waits for; the rest of a slow signal's would come too late
 NAMED_FRAMES = 4  # after these, a signal's frames are cut from its latest samples and not its earliest
 CLEAR_FIRST_FRAMES, CLEAR_SNR = 5, 16.0  # a clear signal needs fewer
 LONGEST_WAIT_S = 10.0  # for a narrow signal to fill a frame
@@ -63,7 +64,8 @@ class Framer:
         oldest = max(self._history.start, recent if framing.frames >= NAMED_FRAMES else 0)
         track.unframed = [run._replace(start=max(run.start, oldest)) for run in track.unframed if run.end > oldest]
         if track.unframed and framing.credit >= 1:
-            is_full = track.end - track.unframed[0].start >= self.frame_time(track)
+            wanted = self.frame_time(track) * (1 if framing.frames else FIRST_SHARE)
+            is_full = track.end - track.unframed[0].start >= wanted
             is_urgent = (
                 has_ended or self.has_stopped(track, now) or self._history.end > self.deadline(track.unframed[0].start)
             )

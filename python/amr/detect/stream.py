@@ -8,7 +8,7 @@ import numpy as np
 from ..models.runner import Runner, one_thread
 from .bands import Band, find_bands, noise_floor
 from .features import FEATURES, features
-from .framer import Framer
+from .framer import FIRST_SHARE, Framer
 from .history import History
 from .network import read_network
 from .settings import Settings, TaggedFrame
@@ -154,7 +154,7 @@ class Stream:
         if self.framer.has_stopped(track, tile.now):
             return tile.now
         settled = track.start + max(
-            self.framer.frame_time(track), min(SETTLING_S * self._rate, SETTLING_FRAMES * tile.place.hop)
+            FIRST_SHARE * self.framer.frame_time(track), min(SETTLING_S * self._rate, SETTLING_FRAMES * tile.place.hop)
         )
         return min(settled, self._last_chance(tile, track), self.framer.deadline(track.start))
 

@@ -6,7 +6,8 @@ from scipy.signal import lfilter
 MEMORY = 48  # edges
 PARTS = 8  # of a frame; the steps between them are what the step at its edge is compared with
 MOST_AVERAGED = 8  # samples on each side of a step, against noise
-SCATTER, SIGNIFICANCE = 1.4, 3.0  # of one comparison in a continuous stream, in nats; standard deviations
+SCATTER = 1.3  # nats, of one comparison in a continuous stream
+SIGNIFICANCE, RECOVERY = 3.0, 0.7  # standard deviations, for a stream to seem broken and to seem whole again
 LARGEST_RATIO = 6.0  # nats
 
 
@@ -15,6 +16,7 @@ class Continuity:
 
     def __init__(self) -> None:
         self._last, self._state = np.full(1, np.nan, complex), np.zeros((2, 1))
+        self._is_continuous = True
 
     def update(self, frames: np.ndarray) -> np.ndarray:
         """For each of frames × length, whether the stream up to there seems continuous."""
@@ -30,4 +32,10 @@ class Continuity:
             ratios = np.nan_to_num(sizes[:, 0] - sizes[:, 1:].mean(axis=1)).clip(-LARGEST_RATIO, LARGEST_RATIO)
         sums, self._state = lfilter([1], [1, 1 / MEMORY - 1], [ratios, np.ones(len(frames))], zi=self._state)
         self._last = before[-1:]
-        return sums[0] < SIGNIFICANCE * SCATTER * np.sqrt(sums[1])
+        deviations = sums[0] / (SCATTER * np.sqrt(sums[1]))
+        # Between the two limits, the last answer holds.
+        answers = np.append(self._is_continuous, deviations < RECOVERY)
+        is_decided = np.append(True, (deviations < RECOVERY) | (deviations > SIGNIFICANCE))
+        answers = answers[np.maximum.accumulate(np.arange(len(answers)) * is_decided)]
+        self._is_continuous = bool(answers[-1])
+        return answers[1:]

@@ -12,8 +12,8 @@ from .follower import model_frames, takes_any_form
 from .forms import Occupant, Reading
 from .pooling import Evidence
 
-# Activations take 2 MB a frame, and the heap keeps what the largest batches leave. More would hardly be quicker.
-FRAMES_AT_ONCE = 12
+# And the rest of the last one's cut. Activations take 3 MB a frame, and the heap keeps what the largest batches leave.
+FRAMES_AT_ONCE = 5
 MOST_CONDITIONED = 1 << 15  # samples of one cut
 NO_WEIGHT = 1e-6  # of a frame that says nothing, beside those that do
 
