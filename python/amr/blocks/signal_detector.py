@@ -19,7 +19,7 @@ from .failure import WORK_DONE, fail
 from .lifetime import HeldByFlowgraph
 from .tuning import radio_tags
 
-OUTPUT_BUFFER_FRAMES = 256  # lets a Python block downstream work in large batches
+OUTPUT_BUFFER_FRAMES = 128  # lets a Python block downstream work in large batches
 FRAMES_IN_FLIGHT = 64  # when shedding; those that have left can no longer be shed
 WAKE_SECONDS = 0.01  # of samples: the least that is worth a call
 READ_SECONDS, READ_SAMPLES = 0.02, (1 << 13, 1 << 18)  # half of the buffer that the block asks for, and its limits

@@ -14,7 +14,7 @@ from .spectrogram import COLUMNS, Geometry, Spectrogram
 STEP_S, STEP_FRAMES = 0.09, 24
 SHORTEST_REST_S, SHORTEST_REST_FRAMES = 0.4, 128
 LONGEST_REST_S, LONGEST_REST_FRAMES = 4.0, 256
-UNDECIDED_FRAMES = 64  # the most until the next look, while a signal is undecided
+UNDECIDED_FRAMES = 64  # the most until the next look, while a signal is undecided; on level 0, also STEP_S
 OWN_REACH = 0.31  # of a zoomed tile's span, from its centre; tiles are half a span apart
 CHANGE_EVIDENCE = 18.0  # nats, for the CFAR test to call for a look
 REFERENCE_STEPS = 5
@@ -32,6 +32,7 @@ class Tile:
         self._rest, self._shortest_rest = 0.0, max(SHORTEST_REST_S * sample_rate, SHORTEST_REST_FRAMES * place.hop)
         self._longest_rest = max(LONGEST_REST_S * sample_rate, LONGEST_REST_FRAMES * place.hop)
         self._looked = -np.inf
+        self._longest_doubt = min(UNDECIDED_FRAMES * place.hop, np.inf if place.level else STEP_S * sample_rate)
 
     @property
     def now(self) -> float:
@@ -90,6 +91,4 @@ class Tile:
         longer = min(4 * max(self._rest * (not has_news), self._shortest_rest), self._longest_rest)
         self._rest = self._shortest_rest if (has_news or not self._rest) and not is_plain else longer
         self._looked, self.is_undecided, self._has_news = self.now, due is not None, has_news
-        self.next_look = (
-            self.now + self._rest if due is None else min(due, self.now + UNDECIDED_FRAMES * self.place.hop)
-        )
+        self.next_look = self.now + self._rest if due is None else min(due, self.now + self._longest_doubt)
