@@ -10,13 +10,14 @@ from scipy.special import expit
 from .network import FLOOR_STEP_DB, IS_NARROW, NARROW, NOISE_FLOOR, REACHES, SIZES
 from .spectrogram import COLUMNS, Geometry
 
-LEAST_VOTE, LEAST_SUPPORT = 0.25, 0.45  # a column's probability, and its mean over a band's columns that agree
+LEAST_VOTE, LEAST_SUPPORT = 0.2, 0.45  # a column's probability, and its mean over a band's columns that agree
+# Less will do where a later stage checks: the next level for a narrow band, and the classifier for one that fills most
+# of its tile, which with no noise beside it is hard to tell from the receiver's own.
+LEAST_CHECKED = 0.32
 GUEST_SCORES = (0.7, 0.97)  # that a band needs within another: off its centre, and on it
 AGREEMENT = 0.6  # the intersection over union of two votes for one band
-EMPTY_DB, FLOOR_DOUBT = (
-    0.7,
-    2.0,
-)  # above the floor, for a column to hold only noise; the factor that a floor may be off by
+EMPTY_DB = 0.7  # above the floor, for a column to hold only noise
+FLOOR_DOUBT = 2.0  # the factor that a floor may be off by
 CENTRES = np.arange(COLUMNS) + 0.5
 
 
@@ -73,7 +74,8 @@ def _elected(outputs: np.ndarray) -> Iterator[Band]:
         support = np.zeros(COLUMNS)
         np.maximum.at(support, columns[agree], chances[agree])
         weights[agree] = 0
-        if (score := float(support[round(low) : max(round(high), round(low) + 1)].mean())) > LEAST_SUPPORT:
+        score = float(support[round(low) : max(round(high), round(low) + 1)].mean())
+        if score > (LEAST_CHECKED if high - low > COLUMNS / 2 else LEAST_SUPPORT):
             yield Band(low, high, score)
 
 
@@ -100,7 +102,7 @@ def find_bands(outputs: np.ndarray, place: Geometry) -> list[Band]:
             chances[int(band.low) : int(band.high) + 1] = band.score + 0.05
         elif all(band.similarity(other) < 0.45 for other in bands):
             bands.append(band)
-    edges = np.flatnonzero(np.diff(chances > 0.5, prepend=False, append=False)).tolist()
+    edges = np.flatnonzero(np.diff(chances > LEAST_CHECKED, prepend=False, append=False)).tolist()
     for low, high in zip(edges[::2], edges[1::2], strict=True):
         narrow = Band(low, high, float(chances[low:high].max()), is_narrow=True)
         twins = [band for band in bands if band.width < 1.6 * NARROW and band.overlap(narrow) > 0.45 * band.width]
