@@ -86,6 +86,7 @@ def cycles(path: Path, count: int, rng: np.random.Generator) -> list[int]:
         _check(scanner, behind, *tuned, *sinks)
     assert meddler.is_alive(), "a setter failed"
     is_done.set()
+    meddler.join()  # it holds the blocks, and freeing them while Python exits would abort
     return heard
 
 
