@@ -27,6 +27,13 @@ def test_channels_6250_hz_apart_at_20_megasamples(rng):
     assert [tag["frequency"] - 3e6 for tag in found] == pytest.approx(places, abs=400)
 
 
+def test_a_band_full_of_narrow_channels(rng):
+    count, places = 600_000, np.linspace(-0.45, 0.45, 90)
+    air = sum(placed(psk(rng, count, 1000), place, 1.35e-3, 22).astype(np.complex64) for place in places)
+    found = ended(air + noise(rng, count), 2.4e6)
+    assert [tag["frequency"] / 2.4e6 for tag in found] == pytest.approx(places, abs=2e-4)
+
+
 def test_morse_400_hz_apart_at_2_megasamples(rng):
     places = 400 * np.arange(-1, 2)
     keyed = (np.convolve(ook(rng, 16_000, 240), np.hanning(30), "same") for _ in places)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..models.runner import Runner, one_thread
 from .bands import Band, find_bands, noise_floor
+from .crowds import with_crowd
 from .features import FEATURES, features
 from .framer import FIRST_SHARE, Framer
 from .history import History
@@ -107,7 +108,10 @@ class Stream:
         if not (seen := features(tile.spectrogram, self._history)):
             return tile.schedule(None, has_news=False)
         outputs = self._network(seen[0][None])[0][0]
-        look = Look(tile, find_bands(outputs, tile.place), noise_floor(outputs, seen[1]))
+        bands = find_bands(outputs, tile.place)
+        if self._zoom_time(tile, has_ended):
+            bands = with_crowd(tile.spectrogram, bands)
+        look = Look(tile, bands, noise_floor(outputs, seen[1]))
         known, due, zooms = len(self._tracker.open), [], []
         for band in filter(tile.owns, self._tracker.match(look)):
             tracks = self._tracker.candidates(look, band)
