@@ -11,7 +11,7 @@ from .spectrogram import COLUMNS, Spectrogram
 PROMINENCE = 30.0  # of a column's strongest bin over the weakest on either side
 REACH = 3  # columns on each side
 FEWEST_COLUMNS = 48  # the network copes with fewer
-WHOLE = 0.7  # of a tile: so wide a band that is all separate peaks is the crowd itself
+WHOLE = 0.4  # of a tile: so wide a band that is all separate peaks is the crowd itself
 FEWEST_FRAMES = 24  # for noise alone to be that uneven nowhere
 
 
