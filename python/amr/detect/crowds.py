@@ -12,6 +12,7 @@ PROMINENCE = 30.0  # of a column's strongest bin over the weakest on either side
 REACH = 3  # columns on each side
 FEWEST_COLUMNS = 48  # the network copes with fewer
 WHOLE = 0.4  # of a tile: so wide a band that is all separate peaks is the crowd itself
+LARGEST_SWING = 0.2  # of a crowd's power from frame to frame; the lines of one transmitter, as LTE's, swing together
 FEWEST_FRAMES = 24  # for noise alone to be that uneven nowhere
 
 
@@ -25,6 +26,9 @@ def with_crowd(spectrogram: Spectrogram, found: Sequence[Band]) -> list[Band]:
     for band in kept:
         stands_out[max(0, int(place.column(band.low))) : min(COLUMNS, int(place.column(band.high)) + 1)] = False
     if spectrogram.length < FEWEST_FRAMES or np.count_nonzero(stands_out) < FEWEST_COLUMNS:
+        return list(found)
+    total = spectrogram.power()[:, stands_out].sum(axis=1, dtype=float)
+    if total.std() > LARGEST_SWING * total.mean():
         return list(found)
     edges = np.flatnonzero(np.diff(stands_out, prepend=False, append=False)).reshape(-1, 2).tolist()
     return kept + [Band(place.frequency(low), place.frequency(high), 0.5, is_narrow=True) for low, high in edges]
