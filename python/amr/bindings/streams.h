@@ -20,10 +20,16 @@ inline pmt::pmt_t as_pmt(py::handle value)
         return pmt::intern(value.cast<std::string>());
     if (py::isinstance<py::bool_>(value))
         return pmt::from_bool(value.cast<bool>());
+    if (PyDict_Check(value.ptr())) {
+        pmt::pmt_t entries = pmt::make_dict();
+        for (const auto [name, entry] : value.cast<py::dict>())
+            entries = pmt::acons(as_pmt(name), as_pmt(entry), entries);
+        return entries;
+    }
     return value.is_none() ? pmt::PMT_NIL : pmt::from_long(value.cast<long>());
 }
 
-//! Of flat dictionaries. pmt.to_pmt would cost a third of what classifying a frame does.
+//! Of dictionaries. pmt.to_pmt would cost a third of what classifying a frame does.
 inline std::vector<pmt::pmt_t> as_messages(const py::list& reports)
 {
     std::vector<pmt::pmt_t> messages;

@@ -21,6 +21,9 @@ COMMANDS: Commands = {
     "demo": "synthesise a band, scan it, and print what was sent beside what was found",
     "scan": "name the signals in recordings",
     "live": "name signals as they arrive from a radio or a recording",
+    "inspect": "measure the signals in a recording, and show the evidence on a page",
+    "extract": "write each signal in a recording as IQ, audio or bits",
+    "report": "say from a log how busy each channel was, and which emitters are new",
     "generate": "write a synthetic dataset",
     "train": (
         "train a model",

@@ -41,6 +41,7 @@ class DetectedSignal:
         return Parameters(
             signal_id=tag["signal_id"],
             start=tag["start"],
+            time=tag.get("time"),
             duration=tag["duration"],
             frequency=tag["frequency"],
             bandwidth=tag["bandwidth"],
@@ -48,5 +49,6 @@ class DetectedSignal:
             power_db=tag["power_db"],
             snr_db=tag["snr_db"],
             symbol_rate=self._lines.estimate(tag["bandwidth"], clock) if clock else None,
+            details={},
             final=tag["last"],
         )

@@ -27,6 +27,7 @@ def tuned_parameters(pools: np.ndarray, place: Place, clocks: Sequence[Clock | N
         {
             "signal_id": 0,
             "start": place.origin + (place.samples_since + index * length) / rate,
+            "time": None,
             "duration": length / rate,
             "frequency": place.center_freq + carrier * rate,
             "bandwidth": bandwidth * rate,
@@ -34,6 +35,7 @@ def tuned_parameters(pools: np.ndarray, place: Place, clocks: Sequence[Clock | N
             "power_db": power_db,
             "snr_db": snr_db,
             "symbol_rate": symbols * rate if symbols > 0 else None,
+            "details": {},
             "final": True,
         }
         for index, (carrier, bandwidth, bandwidth_3db, power_db, snr_db, symbols) in enumerate(

@@ -52,7 +52,8 @@ class OpenSignals:
             signal.estimates.add(tag, samples, len(self._open))
             if index in judged and (signal.reported or not _is_background(tag, judged[index][1])):
                 verdict, signal.reported = judged[index][0], True
-                results.append(Result(**verdict, **signal.estimates.parameters(tag, verdict["label"])))
+                parameters = signal.estimates.parameters(tag, verdict["label"])
+                results.append(Result(**verdict, **parameters, system=None, emitter_id=None))
             if tag["last"]:
                 del self._open[tag["signal_id"]]
         return results

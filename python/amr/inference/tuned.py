@@ -64,7 +64,8 @@ class TunedSignal:
                     (parameters[index],) = tuned_parameters(
                         pools[index : index + 1], own, [clock_for(answer[0]["label"])]
                     )
-        return [{**verdict, **values} for verdict, values in zip(verdicts, parameters, strict=True)], classes.ravel()
+        pairs = zip(verdicts, parameters, strict=True)
+        return [{**verdict, **values, "system": None, "emitter_id": None} for verdict, values in pairs], classes.ravel()
 
     def _as_they_are(self, frames: np.ndarray, size: int, wants_classes: bool) -> tuple[list[Verdict], np.ndarray]:
         classes, judge = np.full((len(frames) // size, size), REJECTED), self._classifier.judge
