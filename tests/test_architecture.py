@@ -9,7 +9,8 @@ from radio import ROOT
 
 PACKAGE = "gnuradio.amr"
 FOLDERS = {ROOT / "python/amr": PACKAGE, ROOT / "training": f"{PACKAGE}.training"}
-LAYERS = ["__main__", "cli", "bench", "training", "blocks", "gui", "io", "inference", "dsp", "detect", "models"]
+LAYERS = ["__main__", "cli", "bench", "training", "blocks", "gui", "monitor", "io", "inference", "systems"]
+LAYERS += ["dsp", "demod", "detect", "models"]
 LAYERS += ["amr_python", "atomic", "limits", "rules", "units", "results", "errors"]
 
 
