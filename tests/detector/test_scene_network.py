@@ -84,7 +84,7 @@ def test_one_command_generates_scenes_and_trains_a_network_that_learns(tmp_path,
     with torch.no_grad():
         shipped, trained, untrained = (
             recipe.loss(network(seen), wanted)
-            for network in (read_network(), read_network(output), SceneNetwork().eval())
+            for network in (read_network()[0], read_network(output)[0], SceneNetwork().eval())
         )
     assert shipped < trained < 0.6 * untrained
 

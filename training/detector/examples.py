@@ -16,7 +16,7 @@ from ..dataset import Dataset
 from ..generation import Recipe
 from ..synth.air import Emission, at_antenna, transmit
 from ..synth.draws import Rng, chance, log_uniform, pick
-from ..synth.plans import random_plan
+from ..synth.plans import dense_crowd, random_plan
 from ..synth.receiver import Reception, receive
 from .truth import targets
 
@@ -25,6 +25,7 @@ FEATURE_STEPS = 127 / LARGEST  # to a unit, in the eight bits that a feature is 
 # Bins in a column, as at ever higher sample rates, which cost ever more.
 POOLS = {2: 88, 4: 8, 8: 2.5, 16: 1.2, 32: 0.6}
 FEWEST_ZOOMED_FRAMES = 6
+DENSE_CROWDS = {2: 0.012, 4: 0.08, 8: 0.1, 16: 0.15, 32: 0.2}  # their share of the scenes, by the bins in a column
 
 Example = tuple[np.ndarray, np.ndarray]
 
@@ -76,9 +77,10 @@ def scene_examples(rng: Rng) -> Iterator[Example]:
         rng, {WINDOW: 1.0, int(log_uniform(rng, 100, WINDOW)): 1, int(log_uniform(rng, 3, 100)): 0.6 * (pool == 2)}
     )
     history, length = _history(pool * COLUMNS), (frames + 1) * pool * COLUMNS // 2
-    emissions, tuned = random_plan(rng, length)
+    is_dense = frames > 20 and chance(rng, DENSE_CROWDS[pool])
+    emissions, tuned = (dense_crowd(rng, length, 1 / history.bins), None) if is_dense else random_plan(rng, length)
     for emission in emissions:
-        transmit(rng, emission, impaired=chance(rng, 0.7))
+        transmit(rng, emission, impaired=chance(rng, 0.1 if is_dense else 0.7))
     air = at_antenna(emissions, length, folds=is_whole and chance(rng, 0.5))
     reception = receive(rng, air, tuned, is_whole)
     yield from _views(rng, history, emissions, reception, is_whole)

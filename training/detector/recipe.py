@@ -19,6 +19,7 @@ from ..readers import read_dataset
 from .examples import FEATURE_STEPS
 
 SCHEDULE = Schedule(batch=48, learning_rate=3e-3, weight_decay=0.05, warm_up=0.02, longest_gradient=3)
+FURTHER = replace(SCHEDULE, learning_rate=8e-4)  # for a network that is already trained
 
 NARROW_WEIGHT, EDGE_WEIGHT, FLOOR_WEIGHT = 1.5, 2.0, 6.0
 
@@ -71,11 +72,12 @@ def train(
     seed: int,
     device: str,
     checkpoint: Checkpoint | None,
+    start: SceneNetwork | None = None,
 ) -> SceneNetwork:
-    """It resumes from `checkpoint`, which it writes after every epoch."""
+    """It resumes from `checkpoint`, which it writes after every epoch. `start` is a network to train further."""
     torch.manual_seed(seed)
     where = choose_device(device)
-    network = SceneNetwork().to(where, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = (start or SceneNetwork()).to(where, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def batch_loss(rows: Tensor) -> Tensor:
         halves = [batch(data, half, bool(index)) for index, half in enumerate(rows.chunk(2))]
@@ -84,12 +86,6 @@ def train(
             outputs = network(seen)
         return loss(outputs.float(), targets)
 
-    fit(
-        "detector",
-        network,
-        batch_loss,
-        torch.arange(len(data)),
-        replace(SCHEDULE, epochs=epochs, seed=seed),
-        checkpoint,
-    )
+    schedule = replace(FURTHER if start else SCHEDULE, epochs=epochs, seed=seed)
+    fit("detector", network, batch_loss, torch.arange(len(data)), schedule, checkpoint)
     return network

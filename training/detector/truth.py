@@ -68,7 +68,7 @@ def _seen(emission: Emission, spectrogram: Spectrogram) -> _Seen | None:
 
 def _visibility(one: _Seen, others: Sequence[_Seen], noise: float, spectrogram: Spectrogram) -> float:
     """1, IGNORED or 0. `noise` is the receiver's, as at the antenna."""
-    for other in others:
+    for other in (other for other in others if other.low < one.high and other.high > one.low):
         shared = max(0, min(one.high, other.high) - max(one.low, other.low)) / one.width
         during = max(0, min(one.end, other.end) - max(one.start, other.start)) / (one.end - one.start)
         noise += (other is not one and other.width > one.width / 3) * other.density * (shared * during) ** 2

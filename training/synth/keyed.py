@@ -70,6 +70,19 @@ def replies(rng: Rng, cycles: float) -> Waveform:
     return ook(rng, cycles, are_replies=True)
 
 
+def slow_keying(rng: Rng, cycles: float) -> Waveform:
+    """A time code or Morse. The carrier may only drop, and carry a faint code in its phase between the drops."""
+    width = pick(rng, {2: 1, 6: 2, 25: 1})
+    sps, code = 16 * width, pick(rng, {messages.time_code: 2, messages.morse: 1})
+    chips = code(rng, max(int(cycles / width), 40) + 10)[rng.integers(10) :]
+    rest = pick(rng, {0.0: 1, rng.uniform(0.05, 0.35): 2 * (code is messages.time_code)})
+    sent, taps = (rest + (1 - rest) * chips).astype(np.complex64), smoothed_rectangle(sps, rng.uniform(0, 0.4))
+    samples = pulse_shaped(sent, taps, sps)
+    if chance(rng, 0.3):
+        samples *= phasor(log_uniform(rng, 0.03, 0.3) * wander(rng, len(samples), log_uniform(rng, 2, 12)))
+    return Waveform(samples, width / sps, 1 / sps, {"sent": sent, "taps": taps})
+
+
 def _one_pulse(rng: Rng) -> np.ndarray:
     """Plain, bell-shaped, swept or coded in phase."""
     kind, chips = pick(rng, {"plain": 2, "bell": 3, "swept": 3, "coded": 1.5}), int(log_uniform(rng, 7, 100))

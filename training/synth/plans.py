@@ -17,6 +17,7 @@ WIDEBAND = {"OFDM": 5, "QPSK": 1.5, "BPSK": 1, "MSK": 1, "FM": 1, "64QAM": 0.5, 
 NARROWBAND = {"MFSK": 4, "OOK": 3, "BPSK": 1.5, "2FSK": 1.5, "4FSK": 1, CARRIER: 0.7}
 IDLING = {"2FSK": 3, "MSK": 2, "4FSK": 1.5, "BPSK": 2, "QPSK": 1.5}
 SHORTEST_BURST = 40  # duration × bandwidth
+MOST_CHANNELS = 420  # in a dense crowd
 
 Plan = Callable[[Rng, int], list[Emission]]  # takes the scene's length
 
@@ -90,6 +91,13 @@ def drifter(rng: Rng, length: int) -> list[Emission]:
     emission.drift = rng.choice([-1, 1]) * min(0.7, width * log_uniform(rng, 1, 50))
     emission.frequency = rng.uniform(-0.5, 0.5) * (0.9 - abs(emission.drift))
     return [emission]
+
+
+def beacon(rng: Rng, length: int) -> list[Emission]:
+    """A slowly keyed carrier, such as a time signal, to which the user has tuned as exactly as they can."""
+    width = log_uniform(rng, min(0.02, 150 / length), 0.03)
+    frequency = pick(rng, {0.0: 2, rng.normal(0, 3e-4): 2, rng.uniform(-0.45, 0.45): 1})
+    return [Emission("OOK", frequency, width, rng.uniform(12, 60), 0, length, None, keyed.slow_keying)]
 
 
 def looped(rng: Rng, cycles: float) -> Waveform:
@@ -167,14 +175,30 @@ def narrow_crowd(rng: Rng, length: int) -> list[Emission]:
     """Stations wherever their operators chose, as on the amateur bands."""
     width, label = log_uniform(rng, 0.006, 0.12), pick(rng, NARROWBAND | {"SSB": 2, CARRIER: 0})
     design, count = _one_design(rng, label), int(log_uniform(rng, 3, 30))
-    span = min(1, count * width * rng.uniform(1.2, 4))
+    span, apart = min(1, count * width * rng.uniform(1.2, 4)), pick(rng, {0.7: 2, 0.25: 1}) * width
     emissions: list[Emission] = []
     for frequency in rng.uniform(0, span, count) + rng.uniform(-0.5, 0.5 - span):
-        if all(abs(frequency - other.frequency) > 0.7 * width for other in emissions):
+        if all(abs(frequency - other.frequency) > apart for other in emissions):
             emission = Emission(
                 label, frequency, width, rng.uniform(0, 32), modulator=design if label != "SSB" else None
             )
             emissions.append(_timed(rng, emission, length, steady=0.75))
+    return emissions
+
+
+def dense_crowd(rng: Rng, length: int, resolution: float) -> list[Emission]:
+    """Dozens or hundreds of channels, each about as narrow as the `resolution` that it is seen with."""
+    spacing = log_uniform(rng, 4 * resolution, max(0.02, 6 * resolution))
+    width, span = spacing * log_uniform(rng, 0.08, 0.62), min(rng.uniform(0.3, 1.1), 0.96, MOST_CHANNELS * spacing)
+    places = np.arange(0, span, spacing) + rng.uniform(-0.5, 0.5 - span)
+    places += rng.uniform(-1, 1, len(places)) * pick(rng, {0.0: 1, 0.12: 1, 0.25: 1}) * spacing
+    labels = [pick(rng, ON_AIR | {CARRIER: 0, "OFDM": 0, "pulse": 0}) for _ in range(pick(rng, {1: 1, 5: 2}))]
+    snr_db, spread_db, steady = rng.uniform(8, 32), pick(rng, {0: 1, 4: 1, 12: 1}), pick(rng, {1.0: 3, 0.6: 1})
+    emissions = []
+    for frequency in places[rng.random(len(places)) < pick(rng, {1.0: 1, rng.uniform(0.4, 1): 1})]:
+        own_width, level_db = width * rng.uniform(0.7, 1), snr_db + rng.uniform(-1, 1) * spread_db
+        emissions.append(Emission(labels[rng.integers(len(labels))], frequency, own_width, level_db))
+        _timed(rng, emissions[-1], length, steady).drift = 0
     return emissions
 
 
@@ -231,6 +255,7 @@ PLANS: dict[Plan | None, float] = {
     combs: 1.8,
     transponders: 0.45,
     drifter: 0.6,
+    beacon: 0.8,
     jammer: 1.6,
     None: 3.4,
 }
@@ -240,7 +265,7 @@ def random_plan(rng: Rng, length: int) -> tuple[list[Emission], Emission | None]
     """The emissions of a scene, and the one that the receiver is tuned to, if any."""
     plan = pick(rng, PLANS)
     emissions = plan(rng, length) if plan else []
-    tuned = emissions[0] if plan is lone else None
+    tuned = emissions[0] if plan in (lone, beacon) else None
     if plan in (hopping, narrow_crowd) and chance(rng, 0.3):
         emissions += lone(rng, length)
     if chance(rng, 0.25):

@@ -21,6 +21,11 @@ def add_training_arguments(parser: argparse.ArgumentParser, dataset: str, epochs
     parser.set_defaults(dataset=dataset)
 
 
+def add_start(parser: argparse.ArgumentParser) -> None:
+    about = "go on from this one's weights, at a lower learning rate; give it data that it has not seen"
+    parser.add_argument("--from", dest="start", metavar="MODEL", help=about)
+
+
 def _write_model(path: Path, trained: Any, command: str) -> None:
     from ..models.model_file import write_model
 
@@ -34,8 +39,12 @@ def run_training(
     train: Callable[..., Any],
     write: Callable[[Path, Any, str], None] = _write_model,
     read: Callable[[Path], Any] | None = None,
+    made_by: str = "",
 ) -> None:
-    """`train(data, epochs, seed, device, checkpoint)` gives what is written: by default a network and its ModelInfo."""
+    """`train(data, epochs, seed, device, checkpoint)` gives what is written: by default a network and its ModelInfo.
+
+    Where it goes on from trained weights, `made_by` is the command that made those.
+    """
     from ..training.checkpoint import Checkpoint
     from ..training.generation import generate, recipe_module
     from ..training.readers import read_dataset
@@ -46,7 +55,7 @@ def run_training(
         generate(recipe, options.data, recipe.per_cell, options.seed)
     data = (read or read_dataset)(options.data)
     identity = f"{name} {data.frames.shape} {zlib.crc32(data.frames[::97].tobytes())} {options.epochs} {options.seed}"
-    checkpoint = Checkpoint.beside(options.output, identity)
+    checkpoint = Checkpoint.beside(options.output, identity + made_by)
     trained = train(data, options.epochs, options.seed, options.device, checkpoint)
-    write(options.output, trained, command_without_folders(options))
+    write(options.output, trained, "; ".join(filter(None, [made_by, command_without_folders(options)])))
     checkpoint.remove()

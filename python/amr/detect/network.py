@@ -74,8 +74,9 @@ def write_network(path: Path, network: SceneNetwork, command: str) -> None:
     NETWORK_FILE.write(path, weights, {"command": command})
 
 
-def read_network(path: Path = SHIPPED) -> SceneNetwork:
-    network = SceneNetwork()
+def read_network(path: Path = SHIPPED) -> tuple[SceneNetwork, str]:
+    """And the command that made it."""
+    network, (weights, details) = SceneNetwork(), NETWORK_FILE.read(path)
     with NETWORK_FILE.understanding(path):
-        network.load_state_dict(NETWORK_FILE.read(path)[0])
-    return network.eval()
+        network.load_state_dict(weights)
+        return network.eval(), details["command"]

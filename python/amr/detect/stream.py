@@ -31,7 +31,7 @@ OFFSET_FRAMES = 2048
 @cache
 def scene_network() -> Runner:
     """On the CPU, since tiles come one at a time."""
-    return Runner(read_network(), [(FEATURES, COLUMNS)], "cpu")
+    return Runner(read_network()[0], [(FEATURES, COLUMNS)], "cpu")
 
 
 class Stream:
