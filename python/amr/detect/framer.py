@@ -171,7 +171,7 @@ class Framer:
         return FrameTag(
             signal_id=framing.signal_id,
             start=self._origin + start / rate,
-            time=None,
+            epoch=None,
             duration=(end - start) / rate,
             frequency=self.settings.center_freq + framing.frequency * rate,
             bandwidth=framing.bandwidth * rate,

@@ -47,7 +47,7 @@ class FrameTag(TypedDict):
 
     signal_id: int
     start: float  # seconds
-    time: str | None  # the start in UTC, as ISO 8601, where the stream has a clock
+    epoch: float | None  # UTC of the stream's time 0, in seconds since 1970, where it has a clock
     duration: float
     frequency: float  # Hz
     bandwidth: float

@@ -6,28 +6,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .constellations import psk, qam, rings
+from .constellations import LARGEST_RADIUS, RADII, psk, qam, ring_weights, rings
 from .frame_math import EPSILON, angle, histogram, masked_mean, moving_mean, places, power, rotation
 from .symbol_recovery import ECHO_LAGS, Symbols, line
 
 # Each constellation, and the harmonic of the phase in which its carrier shows. The first ones lie on a square lattice.
 LATTICES = [(qam(order), 4) for order in (16, 32, 256, 128)]
 RINGS = [(rings([4, 12], [1, 2.85]), 12), (rings([4, 12, 16], [1, 2.7, 4.8]), 16), (psk(8), 8)]
-RADII, LARGEST_RADIUS, RADIUS_BLUR = 64, 2.0, 0.05  # at unit power
 SPECTRUM, LEVELS = 4096, 512  # bins, for the carrier's line and for the distribution of I and Q
 # The factors that might put unit-power symbols on odd integers: from 3.2 for 16QAM to 13 for 256QAM, and a margin,
 # since a preamble changes the power.
 SCALES, SCALE_BANDS = np.geomspace(2.7, 16, 384), 16
 TRACKED_SYMBOLS = 129  # that the decision-directed loop averages gain and phase over
 FIT_STATISTICS = RADII + 2 * len(LATTICES + RINGS) + 2 * SCALE_BANDS + 5
-
-
-def _ring_weights(points: np.ndarray, harmonic: int) -> np.ndarray:
-    """For each radius, the mean of cos(harmonic × phase): the best weight for finding the carrier."""
-    points = points / np.sqrt(np.mean(np.abs(points) ** 2))
-    radii = (np.arange(RADII)[:, None] + 0.5) * LARGEST_RADIUS / RADII
-    nearness = np.exp(-(((radii - np.abs(points)) / RADIUS_BLUR) ** 2) / 2) + 1e-4
-    return nearness @ np.cos(harmonic * np.angle(points)) / (nearness.sum(axis=1) + 0.02)
 
 
 def _lattice_error(values: Tensor) -> Tensor:
@@ -59,7 +50,7 @@ class ConstellationFit(nn.Module):
         super().__init__()
         levels = (np.arange(LEVELS)[:, None] + 0.5) * LARGEST_RADIUS / LEVELS
         tables = {
-            "weights": np.transpose([_ring_weights(*entry) for entry in LATTICES + RINGS]),
+            "weights": np.transpose([ring_weights(*entry) for entry in LATTICES + RINGS]),
             "harmonics": np.array([[harmonic] for _, harmonic in LATTICES + RINGS]),
             "scales": SCALES,
             "cosines": -np.cos(np.pi * levels * SCALES) / LEVELS,

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+RADII, LARGEST_RADIUS, RADIUS_BLUR = 64, 2.0, 0.05  # at unit power
+
 
 def psk(order: int) -> np.ndarray:
     return np.exp(2j * np.pi * np.arange(order) / order)
@@ -29,3 +31,11 @@ def qam(order: int) -> np.ndarray:
 
 def rings(counts: Sequence[int], radii: Sequence[float]) -> np.ndarray:
     return np.concatenate([r * psk(n) * np.exp(1j * np.pi / n) for n, r in zip(counts, radii, strict=True)])
+
+
+def ring_weights(points: np.ndarray, harmonic: int) -> np.ndarray:
+    """For each radius, the mean of cos(harmonic × phase): the best weight for finding the carrier."""
+    points = points / np.sqrt(np.mean(np.abs(points) ** 2))
+    radii = (np.arange(RADII)[:, None] + 0.5) * LARGEST_RADIUS / RADII
+    nearness = np.exp(-(((radii - np.abs(points)) / RADIUS_BLUR) ** 2) / 2) + 1e-4
+    return nearness @ np.cos(harmonic * np.angle(points)) / (nearness.sum(axis=1) + 0.02)
