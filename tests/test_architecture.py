@@ -10,7 +10,7 @@ from radio import ROOT
 PACKAGE = "gnuradio.amr"
 FOLDERS = {ROOT / "python/amr": PACKAGE, ROOT / "training": f"{PACKAGE}.training"}
 LAYERS = ["__main__", "cli", "bench", "training", "blocks", "gui", "monitor", "io", "inference", "systems"]
-LAYERS += ["dsp", "demod", "detect", "models"]
+LAYERS += ["demod", "dsp", "detect", "models"]
 LAYERS += ["amr_python", "atomic", "limits", "rules", "units", "results", "errors"]
 
 

@@ -116,6 +116,9 @@ VECTORISED int64_t highest_in(const series& values, range part)
 
 } // namespace
 
+VECTORISED series spectral_lines(const series& values, int size) { return lines(values, size); }
+VECTORISED series spectral_lines(const samples& values, int size) { return lines(values, size); }
+
 void symbol_clock::add(const samples& values, double frame_rate, clock_feature feature)
 {
     if (values.size() < SHORTEST_FRAME)

@@ -25,6 +25,7 @@ _HOMES = {
     "zmq_sink": ".blocks.zmq_sink",
     "result_filter": ".blocks.result_filter",
     "scan": ".inference.scan",
+    "extract": ".inference.extract",
     "load_model": ".inference.load",
     "AmrError": ".errors",
 }

@@ -3,14 +3,21 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from .errors import AmrError
 from .results import Result
 from .units import hertz
 
-KEYS = {key: (get_args(kind) or [kind])[0] for key, kind in get_type_hints(Result).items()}
+DETAILS = {
+    **dict.fromkeys(["deviation", "tone_spacing", "roll_off", "evm_db", "subcarrier_spacing", "cyclic_prefix"], float),
+    **dict.fromkeys(["frame_period", "ctcss", "drift"], float),
+    **{"tones": int, "spreading_factor": int, "sideband": str, "line_code": str, "clipped": bool},
+}
+KEYS = {key: (get_args(kind) or [kind])[0] for key, kind in get_type_hints(Result).items() if key != "details"}
+KEYS |= {"new": bool}  # which `scan` and `live` set on an emitter's first signal
+KEYS |= DETAILS
 ORDERS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 NEARNESS = 0.01  # within which a measured number equals a given one
 LONGEST_RULE = 10_000  # characters
@@ -68,7 +75,7 @@ class _Condition(NamedTuple):
         return cls(key, tests, "null" in choices, sign == "!=")
 
     def holds(self, result: Report) -> bool:
-        value = result.get(self.key)
+        value = (result.get("details") or {} if self.key in DETAILS else result).get(self.key)
         is_met = self.takes_null if value is None else any(test(value, result) for test in self.tests)
         return is_met != self.is_negated
 
@@ -80,6 +87,12 @@ class Rule:
         if not isinstance(text, str) or len(text) > LONGEST_RULE:
             raise AmrError(f"a rule is text of at most {LONGEST_RULE} characters, such as 'label=FM,snr_db>10'")
         self._conditions = [_Condition.parse(part) for part in text.split(",") if part.strip()]
+
+    def without(self, keys: Collection[str]) -> "Rule":
+        """Its conditions on all other keys."""
+        rule = Rule()
+        rule._conditions = [condition for condition in self._conditions if condition.key not in keys]
+        return rule
 
     def __call__(self, result: Report) -> bool:
         return all(condition.holds(result) for condition in self._conditions)

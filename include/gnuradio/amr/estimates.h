@@ -28,6 +28,11 @@ struct clock_search {
     double slowest = 0, fastest = 0;     //!< as shares of the bandwidth
 };
 
+//! The spectrum of `values`, padded to `size`, over its own background: about 1 but for lines. Of real values, the
+//! lower half. `size` is a power of two from 64.
+AMR_API std::vector<float> spectral_lines(const std::vector<float>& values, int size);
+AMR_API std::vector<float> spectral_lines(const std::vector<gr_complex>& values, int size);
+
 //! Gathers the lines of one signal's frames, which are centred and may differ in rate and length.
 class AMR_API symbol_clock
 {

@@ -7,6 +7,15 @@
 
 namespace gr::amr::bindings {
 
+template <class T>
+py::array_t<float> lines_of(const py::array_t<T, py::array::c_style>& values, int size)
+{
+    if (!values.size() || size < std::max<py::ssize_t>(64, values.size()) || size & (size - 1))
+        throw py::value_error("give some values, and a power of two from 64 that holds them");
+    const std::vector<float> ratios = spectral_lines(std::vector<T>(values.data(), values.data() + values.size()), size);
+    return py::array_t<float>(ratios.size(), ratios.data());
+}
+
 inline void bind_estimates(py::module& module)
 {
     py::enum_<clock_feature>(module, "clock_feature")
@@ -31,6 +40,9 @@ inline void bind_estimates(py::module& module)
             const auto line = self.estimate(bandwidth, search);
             return line ? std::optional(line->rate) : std::nullopt;
         });
+
+    module.def("spectral_lines", &lines_of<float>);
+    module.def("spectral_lines", &lines_of<gr_complex>);
 
     module.def("half_power_width",
                [](const sample_array& values) { return half_power_width(values.data(), values.size()); });

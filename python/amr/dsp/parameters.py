@@ -41,7 +41,7 @@ class DetectedSignal:
         return Parameters(
             signal_id=tag["signal_id"],
             start=tag["start"],
-            time=tag.get("time"),
+            time=None,
             duration=tag["duration"],
             frequency=tag["frequency"],
             bandwidth=tag["bandwidth"],

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..detect.settings import BRIEF_CYCLES, FrameTag, TaggedFrame
 from ..dsp.parameters import DetectedSignal
@@ -16,6 +16,7 @@ from .takeovers import Takeovers, WeighedFrame
 if TYPE_CHECKING:
     from .classifier import Classifier
 
+RUNNERS_UP = 3
 SCRAP_DB = 10.0
 LEAST_FAMILY = 0.6  # the probability of one family of modulations, for a scrap to be reported
 
@@ -27,10 +28,13 @@ class _OpenSignal:
 
 
 class OpenSignals:
-    """Pools each signal's frames until its last one. With `final_only`, only that one yields a result."""
+    """Pools each signal's frames until its last one. With `final_only`, only that one yields a result.
 
-    def __init__(self, classifier: "Classifier", final_only: bool = False) -> None:
-        self._classifier, self._final_only = classifier, final_only
+    With `runners_up`, results have that key too: the next likeliest labels, each with its probability.
+    """
+
+    def __init__(self, classifier: "Classifier", final_only: bool = False, runners_up: bool = False) -> None:
+        self._classifier, self._final_only, self._runners_up = classifier, final_only, runners_up
         self.restart()
 
     def restart(self) -> None:
@@ -53,7 +57,8 @@ class OpenSignals:
             if index in judged and (signal.reported or not _is_background(tag, judged[index][1])):
                 verdict, signal.reported = judged[index][0], True
                 parameters = signal.estimates.parameters(tag, verdict["label"])
-                results.append(Result(**verdict, **parameters, system=None, emitter_id=None))
+                result = Result(**verdict, **parameters, system=None, emitter_id=None)
+                results.append(_with_runners_up(result, judged[index][1]) if self._runners_up else result)
             if tag["last"]:
                 del self._open[tag["signal_id"]]
         return results
@@ -81,6 +86,11 @@ class OpenSignals:
         prediction = judge.decide(Evidence.stacked(due.values()))
         chances = [dict(zip(judge.labels, row, strict=True)) for row in prediction.probabilities.tolist()]
         return dict(zip(due, zip(judge.verdicts(prediction), chances, strict=True), strict=True))
+
+
+def _with_runners_up(result: Result, chances: dict[str, float]) -> Result:
+    others = sorted((label for label in chances if label != result["label"]), key=chances.__getitem__, reverse=True)
+    return cast(Result, {**result, "runners_up": {label: chances[label] for label in others[:RUNNERS_UP]}})
 
 
 def _is_background(tag: FrameTag, chances: dict[str, float]) -> bool:

@@ -30,8 +30,17 @@ from .sigmf_sidecar import new_sidecar
 from .span import Span
 
 Fields = dict[str, Any]
-EXTENSION = {"name": "amr", "version": "1.0.0", "optional": True}
-EXTENSION_KEYS = ("label", "confidence", "snr_db", "power_db", "symbol_rate")
+EXTENSION = {"name": "amr", "version": "1.1.0", "optional": True}
+EXTENSION_KEYS = (
+    "label",
+    "confidence",
+    "snr_db",
+    "power_db",
+    "symbol_rate",
+    "system",
+    "details",
+)  # the last two from 1.1
+QUOTE = '"'  # in a comment, it ends the label that we gave
 SAME_BOX = 0.5  # the share of their extent, in time and in frequency, that two boxes round one signal have in common
 
 
@@ -97,23 +106,29 @@ def user_labels(
     return sorted(found, key=lambda annotation: annotation.start)
 
 
+def annotation_of(result: Mapping[str, Any], first: int, count: int, low: float, high: float) -> Fields:
+    """Of `count` samples from `first`, between two frequencies."""
+    label, system = result["label"][:LABEL_CHARACTERS], result.get("system")
+    comment = f'gr-amr said "{label}", {result["confidence"]:.0%} sure, at {result["snr_db"]:.0f} dB SNR'
+    fields = {
+        START: first,
+        COUNT: count,
+        LOW: round(low, 1),
+        HIGH: round(high, 1),
+        LABEL: label,
+        COMMENT: comment + (f"; it is {system.replace(QUOTE, '')}" if system else ""),
+        "core:generator": f'gr-amr said "{label}"',
+        **{f"amr:{key}": result[key] for key in EXTENSION_KEYS if result.get(key) not in (None, {})},
+    }
+    return {**fields, UUID: seal(fields)}
+
+
 def _annotation(result: Mapping[str, Any], recording: Recording, scale: _Scale, first_index: int) -> Fields:
     first = min(max(round(result["start"] * recording.true_rate), 0), recording.span.samples - 1)
     count = min(max(round(result["duration"] * recording.true_rate), 1), recording.span.samples - first)
-    label, middle = result["label"][:LABEL_CHARACTERS], first + count // 2
     edges = [result["frequency"] + side * result["bandwidth"] / 2 for side in (-1, 1)]
-    low, high = sorted(round(scale.to_metadata(edge, middle), 1) for edge in edges)
-    fields = {
-        START: first + first_index,
-        COUNT: count,
-        LOW: low,
-        HIGH: high,
-        LABEL: label,
-        COMMENT: f'gr-amr said "{label}", {result["confidence"]:.0%} sure, at {result["snr_db"]:.0f} dB SNR',
-        "core:generator": f'gr-amr said "{label}"',
-        **{f"amr:{key}": result[key] for key in EXTENSION_KEYS if result[key] is not None},
-    }
-    return {**fields, UUID: seal(fields)}
+    low, high = sorted(scale.to_metadata(edge, first + count // 2) for edge in edges)
+    return annotation_of(result, first + first_index, count, low, high)
 
 
 def _same_box(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
@@ -163,8 +178,8 @@ def annotate(path: Path, recording: Recording, results: Iterable[Result]) -> Pat
         if "core:dataset" in header:  # the pair may have been renamed
             header["core:dataset"] = plain_name(metadata.data_path).name
         header.setdefault("core:sample_rate", recording.stored_rate)
-        if all(extension["name"] != EXTENSION["name"] for extension in header.setdefault("core:extensions", [])):
-            header["core:extensions"].append(EXTENSION)
+        others = [entry for entry in header.get("core:extensions", []) if entry["name"] != EXTENSION["name"]]
+        header["core:extensions"] = [*others, EXTENSION]
         document["captures"] = document.get("captures") or [{START: 0}]
         if not any(LOW in fields for fields in kept):  # whose edges would move with the frequency
             document["captures"][0].setdefault("core:frequency", recording.span.tunings[0].center_freq or 0.0)

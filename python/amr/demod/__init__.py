@@ -1,0 +1,1 @@
+"""Blind demodulators, and what they measure. None of them is told the label."""

@@ -1,0 +1,201 @@
+"""Frequency-shift keying of any order: its clock, its tones and its symbols."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dsp.excerpt import Excerpt, interpolated, power
+from .levels import PLAIN_BLUR, Levels, fit_levels
+from .lines import Line, Lines, swells
+from .runs import Runs, smoothed, timing_of, two_levels, typical_level
+
+FASTEST, SLOWEST = 1.6, 0.004  # symbol rates, in bandwidths
+SPANS = (2, 6, 18, 54)  # samples over which the frequency is averaged before its steps are taken
+MOST_TRIED = 4  # clocks
+EYE_CONTRAST = 1.25  # the blur between the symbols over that in their middle
+ORTHOGONAL_INDEX = 0.85  # from which a filter for each tone tells the symbols apart
+SEQUENCE = 5  # symbols that are weighed together where the tones are closer
+
+
+class Tones(NamedTuple):
+    """Times are samples of the excerpt, and the levels are in Hz."""
+
+    symbol_rate: float
+    instants: np.ndarray  # the middle of each symbol
+    levels: Levels
+
+    @property
+    def deviation(self) -> float:
+        return self.levels.spacing * (self.levels.order - 1) / 2
+
+    @property
+    def modulation_index(self) -> float:
+        return self.levels.spacing / self.symbol_rate
+
+
+def _steps(excerpt: Excerpt, span: int) -> np.ndarray:
+    """How much the frequency changes at every half `span`, from the first whole one on."""
+    stride = max(1, span // 2)
+    turns, level, lag = excerpt.turns[::stride], excerpt.power[::stride], span // stride
+    steps = np.abs(turns[2 * lag :] - 2 * turns[lag:-lag] + turns[: -2 * lag]).astype(np.float32)
+    level = smoothed(level, 9)[lag:-lag]
+    is_on = level > 0.1 * typical_level(level)
+    typical = np.dot(steps, is_on) / (is_on.sum() + 1)
+    return (np.minimum(steps, 8 * typical) - typical) * is_on
+
+
+def symbol_instants(excerpt: Excerpt, period: float) -> np.ndarray:
+    """The middle of each symbol, for a clock of about `period` samples."""
+    span = max(1, round(period / 2)) if period < 8 else 2 * int(period / 5)
+    stride = max(1, span // 2)
+    if len(excerpt.samples) < 4 * period:
+        return np.zeros(0)
+    edges = swells(_steps(excerpt, span), period / stride) * stride + span
+    return np.concatenate([edges[:1] - period / 2, edges + period / 2])
+
+
+def mean_frequency(excerpt: Excerpt, instants: np.ndarray, span: float) -> np.ndarray:
+    """Hz, over `span` samples round each instant."""
+    early, late = (interpolated(excerpt.turns, instants + side * span / 2) for side in (-1, 1))
+    return (late - early) * (excerpt.rate / span)
+
+
+def _shortest_run(levels: Levels) -> int:
+    """In symbols, of those runs that are not rare."""
+    changes = np.flatnonzero((np.diff(levels.symbols) != 0) & levels.used[1:] & levels.used[:-1])
+    runs = np.sort(np.diff(changes))
+    if len(runs) < 8 or runs[len(runs) // 25] == runs[-1 - max(1, len(runs) // 50)]:
+        return 0  # nothing but reversals, which a tone makes too
+    return int(runs[len(runs) // 8])
+
+
+class FskReceiver:
+    """For an excerpt at about three samples a cycle."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._excerpt = excerpt
+
+    @cached_property
+    def _lines(self) -> dict[int, Lines]:
+        excerpt = self._excerpt
+        spans = [span for span in SPANS if len(excerpt.samples) > 30 * span]
+        return {span: Lines(_steps(excerpt, span), excerpt.rate / max(1, span // 2)) for span in spans}
+
+    def clock_height(self, symbol_rate: float, tolerance: float) -> float:
+        return max((lines.height(symbol_rate, tolerance) for lines in self._lines.values()), default=0.0)
+
+    def _clocks(self) -> Iterator[float]:
+        excerpt, found = self._excerpt, list[Line]()
+        for span, lines in self._lines.items():
+            fastest = min(FASTEST * excerpt.bandwidth, excerpt.rate / span)
+            found += lines.strongest(max(SLOWEST * excerpt.bandwidth, fastest / 16), fastest, 3, least=12)
+        tried = list[float]()
+        for line in sorted(found, key=lambda line: -line.height):
+            if len(tried) < MOST_TRIED and all(abs(line.frequency / other - 1) > 0.01 for other in tried):
+                tried.append(line.frequency)
+                yield line.frequency
+
+    def _levels(self, instants: np.ndarray, period: float, like: Levels | None = None) -> Levels | None:
+        excerpt = self._excerpt
+        # Slow symbols are read in their middle, clear of any jump in phase between them.
+        span = period * (1 if period * 0.45 < excerpt.cycle else 0.6)
+        level = smoothed(interpolated(excerpt.power, instants), 5)
+        used = (
+            (level > max(0.03, min(0.25, 4 / excerpt.snr)) * typical_level(level))
+            & (instants > span)
+            & (instants < len(excerpt.samples) - span)
+        )
+        return fit_levels(mean_frequency(excerpt, instants, span), used, like)
+
+    def _is_keyed(self, tones: Tones) -> bool:
+        """The power of PSK dips as its phase moves, and the frequency of analogue FM never holds still."""
+        excerpt, instants = self._excerpt, tones.instants[tones.levels.used]
+        period = excerpt.rate / tones.symbol_rate
+        if period * 0.45 < excerpt.cycle:
+            middle, edge = (interpolated(excerpt.power, instants + shift) for shift in (0, period / 2))
+            return bool(
+                middle.mean() > 0.88 * edge.mean() or middle.var() < 0.05 * middle.mean() ** 2 + 1.5 * edge.var()
+            )
+        early, late = (mean_frequency(excerpt, instants + side * period / 5, period / 2.5) for side in (-1, 1))
+        noise = tones.symbol_rate / tones.levels.spacing / excerpt.snr**0.5 + 3 / excerpt.snr  # and clicks
+        is_flat = np.abs(late - early).mean() < 0.5 * np.abs(late + early - 2 * tones.levels.centre).mean()
+        return bool(is_flat and tones.levels.blur < 0.17 + 0.02 * min(tones.levels.order, 8) + 2 * noise)
+
+    def _tones_at(self, symbol_rate: float, instants: np.ndarray) -> Tones | None:
+        """The eye must be open at the instants and shut between them, or the other way round.
+
+        A gentle pulse can put the clock half a symbol out, where the means of neighbours make an odd number of levels.
+        """
+        period = self._excerpt.rate / symbol_rate
+        if len(instants) < 20:
+            return None
+        levels = self._levels(instants, period)
+        if not levels or levels.order % 2:
+            other = self._levels(instants + period / 2, period) if period * 0.45 < self._excerpt.cycle else None
+            if other and (not levels or other.order < levels.order):
+                levels, instants = other, instants + period / 2
+        if not levels or levels.order == 3 or not self._is_keyed(tones := Tones(symbol_rate, instants, levels)):
+            return None
+        between = self._levels(instants + period / 2, period, like=levels)
+        return tones if not between or between.blur > EYE_CONTRAST * levels.blur else None
+
+    def clocked(self, symbol_rate: float) -> Tones | None:
+        """With a clock near `symbol_rate`, or at a fraction of it if the symbols turn out to be longer."""
+        tones = self._tones_at(symbol_rate, symbol_instants(self._excerpt, self._excerpt.rate / symbol_rate))
+        if not tones or not (shortest := _shortest_run(tones.levels)):
+            return None
+        if shortest == 1:
+            return tones
+        changes = np.flatnonzero((np.diff(tones.levels.symbols) != 0) & tones.levels.used[1:])
+        is_on_grid = np.mean(np.diff(changes) % shortest == 0) > 0.85
+        return self.clocked(symbol_rate / shortest) if is_on_grid else self.unclocked(shortest / symbol_rate)
+
+    def unclocked(self, seconds: float) -> Tones | None:
+        """Two tones whose symbols of about so many `seconds` keep to no grid, as start-stop characters do not."""
+        excerpt = self._excerpt
+        trace = smoothed(excerpt.frequency, seconds * excerpt.rate / 2)
+        low, high, clarity = two_levels(trace)
+        runs = Runs.of(trace, (low + high) / 2, (high - low) / 5)
+        if clarity < 0.75 or not (timing := timing_of(runs, has_half_units=True)):
+            return None
+        return self._tones_at(excerpt.rate / timing.unit, timing.symbols(runs)[0] + 0.5)
+
+    def search(self) -> Tones | None:
+        found = []
+        for tones in filter(None, map(self.clocked, self._clocks())):
+            found.append(tones)
+            is_fast = tones.symbol_rate > self._excerpt.bandwidth / 2  # and so no harmonic or alias of another
+            if tones.levels.blur < PLAIN_BLUR * (1.5 if is_fast and tones.symbol_rate < self._excerpt.bandwidth else 1):
+                break
+        best = min(found, key=lambda tones: tones.levels.blur * tones.levels.order**0.5, default=None)
+        return best or self.unclocked(2 / self._excerpt.bandwidth)
+
+
+def best_symbols(excerpt: Excerpt, tones: Tones) -> np.ndarray:
+    """Decided by matched filters, which need several dB less than the discriminator that found the tones."""
+    levels = tones.levels
+    if levels.order > 2 and tones.modulation_index < ORTHOGONAL_INDEX:
+        return levels.symbols
+    return matched_symbols(
+        excerpt, tones.instants, tones.symbol_rate, levels.order, levels.spacing, levels.centre, levels.smear
+    )
+
+
+def matched_symbols(
+    excerpt: Excerpt, instants: np.ndarray, symbol_rate: float, order: int, spacing: float, centre: float, smear: float
+) -> np.ndarray:
+    """Each symbol from the waveform that matches best round it, at any carrier phase."""
+    length, period = 1 if spacing >= ORTHOGONAL_INDEX * symbol_rate else SEQUENCE, excerpt.rate / symbol_rate
+    points = int(period) + 1  # in each symbol
+    sequences = np.array(list(product(range(order), repeat=length)))
+    sent = sequences - (order - 1) / 2
+    if length > 1:
+        padded = np.pad(sent, ((0, 0), (1, 1)))
+        sent = sent + smear * (padded[:, :-2] + padded[:, 2:] - 2 * sent)
+    steps = np.repeat(centre + spacing * sent, points, axis=1) / symbol_rate / points
+    waveforms = np.exp(-2j * np.pi * (np.cumsum(steps, axis=1) - steps / 2)).astype(np.complex64)
+    offsets = ((np.arange(length * points) + 0.5) / points - length / 2) * period
+    return sequences[power(excerpt.at(instants[:, None] + offsets) @ waveforms.T).argmax(axis=1), length // 2]

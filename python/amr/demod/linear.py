@@ -1,0 +1,190 @@
+"""The clock and the pulse of PSK and QAM, and one sample for each of their symbols."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from ..dsp.excerpt import Excerpt, power
+from .lines import BLOCK_PERIODS, Line, Lines, crossings, followed_phase, swells
+from .runs import smoothed
+
+SLOWEST, SHAPED, FASTEST = 0.08, 0.5, 1.12  # symbol rates in bandwidths; a shaped pulse has at least the second
+PHASE_CYCLES = 96  # for which a carrier holds its frequency, even from a satellite
+ROLL_OFFS = np.arange(0.02, 1.005, 0.01)
+FEWEST_FOR_ROLL_OFF = 400  # symbols
+MOST_MISFIT = 0.05  # of a spectrum to a raised cosine, relative to its top, beyond what chance gives
+
+
+class Clock(NamedTuple):
+    symbol_rate: float
+    roll_off: float | None = None  # if the spectrum is that of a raised cosine or of its root
+    is_offset: bool = False  # I and Q take turns
+
+
+def raised_cosine(distance: np.ndarray, roll_off: np.ndarray | float) -> np.ndarray:
+    """At a `distance` from the carrier, in symbol rates."""
+    return np.cos(np.pi / 2 * ((distance - 0.5) / roll_off + 0.5).clip(0, 1)) ** 2
+
+
+def _matched(excerpt: Excerpt, clock: Clock, oversampling: float) -> Excerpt:
+    rate = clock.symbol_rate
+    if clock.roll_off is None and rate < SHAPED * excerpt.bandwidth:
+        width = min(1.5 * excerpt.bandwidth, oversampling * rate)
+        return excerpt.band(width, oversampling * rate, response=lambda distance: np.sinc(distance / rate))
+    roll_off = clock.roll_off or float(np.clip(1.4 * (excerpt.bandwidth / rate - 0.92), 0.2, 1))
+    return excerpt.band(
+        (1 + roll_off) * rate, oversampling * rate, response=lambda f: np.sqrt(raised_cosine(f / rate, roll_off))
+    )
+
+
+def _timed(matched: Excerpt, rate: float) -> np.ndarray:
+    """The clock comes from the band's edges, and the middle only adds to the noise round its line."""
+    period = matched.rate / rate
+    lag = max(1, round(period / 2))
+    edges = matched.samples[lag:-lag] - (matched.samples[: -2 * lag] + matched.samples[2 * lag :]) / 2
+    return swells(np.pad(power(edges), lag, "mean"), period)
+
+
+class LinearReceiver:
+    """For an excerpt at about three samples a cycle."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._excerpt = excerpt
+
+    @cached_property
+    def _density(self) -> np.ndarray:
+        """Smoothed, and in the order of the spectrum."""
+        density = fft.fftshift(power(self._excerpt.spectrum))
+        return fft.ifftshift(smoothed(density, max(15, len(density) / self._excerpt.cycle / 60)))
+
+    @cached_property
+    def _noise(self) -> float:
+        """Its density, on the same scale."""
+        excerpt = self._excerpt
+        return float(self._density.mean()) * excerpt.cycle / (excerpt.snr + 1.3)
+
+    @cached_property
+    def _lines(self) -> Lines:
+        """Of the power, after a filter that favours the band's edges and cuts down tones."""
+        excerpt, density = self._excerpt, np.maximum(self._density, 1e-30)
+        floor = max(self._noise, 0.03 * float(density.mean()) * excerpt.cycle)
+        gains = np.maximum(density - 0.8 * self._noise, 0) / (density + floor) ** 2
+        gains *= np.minimum(1, 4 * density / (power(excerpt.spectrum) + 1e-30))
+        whitened = fft.ifft(excerpt.spectrum * np.sqrt(gains), overwrite_x=True)[: len(excerpt.samples)]
+        return Lines(power(whitened), excerpt.rate)
+
+    @cached_property
+    def _candidates(self) -> list[Line]:
+        return self._lines.strongest(SLOWEST * self._excerpt.bandwidth, FASTEST * self._excerpt.bandwidth, 4)
+
+    @cached_property
+    def _squared(self) -> Lines:
+        return Lines(self._excerpt.samples**2, self._excerpt.rate)
+
+    def clock_height(self, symbol_rate: float, tolerance: float) -> float:
+        return self._lines.height(symbol_rate, tolerance)
+
+    def pair(self) -> tuple[Line, Line] | None:
+        """The two lines in the square of MSK or OQPSK, which lie their bit rate apart."""
+        width = self._excerpt.bandwidth
+        lines = [self._squared.strongest(low * width, (low + 0.75) * width, least=12) for low in (-1.05, 0.3)]
+        if not all(lines):
+            return None
+        (low,), (high,) = lines
+        middle = self._squared.height((low.frequency + high.frequency) / 2) + 1
+        is_even = abs(low.frequency + high.frequency) < 0.3 * width and min(low.height, high.height) > middle
+        return (low, high) if is_even else None
+
+    def roll_off(self, symbol_rate: float) -> float | None:
+        excerpt = self._excerpt
+        symbols, reach = excerpt.duration * symbol_rate, min(1.0, 0.6 * excerpt.bandwidth / symbol_rate)
+        if symbols < FEWEST_FOR_ROLL_OFF or symbol_rate < SHAPED * excerpt.bandwidth:
+            return None
+        density, step = power(excerpt.spectrum), excerpt.rate / len(excerpt.spectrum) / symbol_rate
+        starts = np.linspace(0.08 / step, min(reach / step, len(density) // 2), 49).astype(int)
+        folded = np.add.reduceat((density + density[::-1])[: starts[-1]], starts[:-1]) / np.diff(starts) / 2
+        folded, distance = folded - self._noise, (starts[:-1] + starts[1:]) / 2 * step
+        shapes = raised_cosine(distance, ROLL_OFFS[:, None])
+        shapes = np.concatenate([shapes, shapes**2])
+        level = smoothed(folded, 5).clip(0) + self._noise + 0.08 * folded.mean()
+        weights = level**-2
+        tops = (shapes * weights) @ folded / (shapes**2 @ weights)
+        misfits = ((folded - tops[:, None] * shapes) ** 2 @ weights) / len(folded)
+        chance = len(folded) / (2 * reach * symbols)
+        best = int(misfits.argmin())
+        return round(ROLL_OFFS[best % len(ROLL_OFFS)], 2) if misfits[best] < 2 * chance + MOST_MISFIT**2 else None
+
+    def _eye(self, symbol_rate: float) -> tuple[float, float]:
+        """The kurtosis of the symbols, and that between them. An open eye makes the first the lower."""
+        excerpt = self._excerpt
+        matched = _matched(excerpt.part(0, int(1000 * excerpt.rate / symbol_rate)), Clock(symbol_rate), 6)
+        instants = _timed(matched, symbol_rate)
+        levels = [power(matched.at(instants + shift * matched.rate / symbol_rate)) for shift in (0, 0.5)]
+        is_on = smoothed(levels[0], 15) > 0.3 * levels[0].mean()
+        first, second = (np.mean(level[is_on] ** 2) / (level[is_on].mean() ** 2 + 1e-30) for level in levels)
+        return float(first), float(second)
+
+    def shaped(self, is_plausible: bool) -> Clock | None:
+        """A lone line near the bandwidth. It takes a raised cosine's spectrum too, unless PSK `is_plausible` anyway."""
+        lines = [line for line in self._candidates if line.frequency > 0.3 * self._excerpt.bandwidth]
+        if not lines or lines[0].frequency < SHAPED * self._excerpt.bandwidth:
+            return None
+        clock = Clock(lines[0].frequency, self.roll_off(lines[0].frequency))
+        is_alone = all(line.height < lines[0].height / 2.5 for line in lines[1:])
+        return clock if (is_alone and is_plausible) or clock.roll_off else None
+
+    def _rough_rate(self) -> float:
+        """From how soon the autocorrelation falls to half, which is after about half a symbol."""
+        echo = np.abs(fft.ifft(np.maximum(self._density - self._noise, 0))[: int(20 * self._excerpt.cycle)])
+        return self._excerpt.rate / (2 * max(1, int(np.argmax(echo < echo[0] / 2))) - 1)
+
+    def search(self, is_psk: bool) -> Clock | None:
+        """The slowest clock that opens the eye about as far as any does. Hard edges have many harmonics."""
+        excerpt, rough = self._excerpt, self._rough_rate()
+        lag = max(1, round(excerpt.rate / rough / 2))
+        steps = Lines(power(excerpt.samples[lag:] - excerpt.samples[:-lag]), excerpt.rate)
+        lines = steps.strongest(0.5 * rough, min(1.6 * rough, FASTEST * excerpt.bandwidth), 2) + self._candidates[:3]
+        rates = [line.frequency for line in lines]
+        rates = [rate for index, rate in enumerate(rates) if not np.isclose(rates[:index], rate, 0.003).any()]
+        eyes = {rate: self._eye(rate) for rate in rates}
+        most, contrast = (1.9, 0.03) if is_psk else (1.45, 0.12)
+        if not (opened := {rate: eye[0] for rate, eye in eyes.items() if eye[0] < min(most, eye[1] - contrast)}):
+            return None
+        rate = min(rate for rate, kurtosis in opened.items() if kurtosis < min(opened.values()) + 0.05)
+        return Clock(rate, self.roll_off(rate))
+
+
+def has_phase_states(excerpt: Excerpt) -> bool:
+    """Whether the signal has no carrier, but its second, fourth or eighth power has one, as that of PSK does."""
+    length = int(PHASE_CYCLES * excerpt.cycle)
+    blocks = excerpt.samples[: min(len(excerpt.samples) // length, 32) * length].reshape(-1, length)
+    if not len(blocks):
+        return False
+    size, shares = fft.next_fast_len(2 * length), []
+    near, weights = np.arange(-(size // 16), size // 16 + 1), np.abs(blocks)
+    raised = blocks / (weights + 1e-15)
+    for _ in range(4):
+        tops = power(fft.fft(raised * weights, size)[:, near]).max(axis=1)
+        shares.append(tops.sum() / (weights.sum(axis=1) ** 2).sum())
+        raised = raised * raised
+    return bool(max(shares[1:]) > max(0.13, 2 * shares[0]))
+
+
+def sampled(excerpt: Excerpt, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
+    """The time of each symbol in the excerpt's samples, and its value. The carrier's offset is still in them."""
+    matched = _matched(excerpt, clock, 12)
+    period = matched.rate / clock.symbol_rate
+    if clock.is_offset and (pair := LinearReceiver(excerpt).pair()):
+        squared, everywhere = matched.samples**2, np.arange(len(matched.samples))
+        (times, low), (_, high) = (
+            followed_phase(squared, line.frequency / matched.rate, BLOCK_PERIODS * period) for line in pair
+        )
+        carrier = np.interp(everywhere, times, (low + high) / 4)
+        locked = Excerpt(matched.samples * np.exp(-2j * np.pi * carrier), matched.rate, 1, 1)
+        instants = crossings(times, (high - low) / 2, len(everywhere))
+        values = locked.at(instants).real + 1j * locked.at(instants + period / 2).imag
+    else:
+        values = matched.at(instants := _timed(matched, clock.symbol_rate))
+    return instants * (excerpt.rate / matched.rate), values

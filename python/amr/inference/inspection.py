@@ -1,0 +1,89 @@
+"""All that can be measured of one signal that has been cut out whole."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..demod import analogue
+from ..demod.bits import thorough_measurement
+from ..demod.constellation import LEAST_FIT, Lock
+from ..demod.framing import frame_length
+from ..demod.fsk import Tones
+from ..demod.measure import OOK, Measurement, tuned
+from ..demod.runs import bursts, smoothed, typical_level
+from ..demod.symbols import Symbols, all_symbols
+from ..dsp.cutter import Piece
+
+MOST_PIECES = 40  # of symbols, each a burst or a block, that are demodulated
+TIMED_CYCLES = 400_000  # of a signal's start, in which its bursts are timed
+PACKET_GAP = 12  # chips of OOK; a shorter silence is part of a packet
+
+
+@dataclass
+class Inspection:
+    result: dict[str, Any]  # with all its details, and `bursts`
+    cut: Piece
+    measurement: Measurement
+    lock: Lock | None  # the constellation of PSK or QAM
+    bursts: np.ndarray  # rows of a start and an end, in seconds
+    envelope: np.ndarray  # rows of a time and the power in dB
+
+
+def _timing(cut: Piece, measurement: Measurement) -> tuple[np.ndarray, np.ndarray]:
+    excerpt = tuned(cut.excerpt(cut.start, cut.start + TIMED_CYCLES / cut.signal["bandwidth"]))
+    spans = excerpt.start + bursts(excerpt) / excerpt.rate
+    if measurement.kind == OOK and measurement.symbol_rate and len(spans):
+        is_apart = spans[1:, 0] - spans[:-1, 1] > PACKET_GAP / measurement.symbol_rate
+        spans = np.column_stack([spans[np.append(True, is_apart), 0], spans[np.append(is_apart, True), 1]])
+    stride = max(1, len(excerpt.samples) // 3000)
+    level = smoothed(excerpt.power, max(stride, 4 * excerpt.cycle))
+    level = 10 * np.log10(level[::stride].clip(0) / (typical_level(level) + 1e-30) + 1e-9)
+    return spans, np.column_stack([excerpt.start + np.arange(len(level)) * stride / excerpt.rate, level])
+
+
+def _burst_summary(spans: np.ndarray) -> dict[str, Any]:
+    summary: dict[str, Any] = {"count": len(spans)}
+    if len(spans):
+        summary["duration"] = float(np.median(spans[:, 1] - spans[:, 0]))
+    if len(steps := np.diff(spans[:, 0])) >= 2 and np.mean(np.abs(steps / np.median(steps) - 1) < 0.03) > 0.6:
+        summary["period"] = float(np.median(steps))
+    return summary
+
+
+def _from_symbols(pieces: list[Symbols], measurement: Measurement) -> tuple[dict[str, Any], Lock | None]:
+    assert measurement.symbol_rate
+    rate, details = measurement.symbol_rate, dict[str, Any]()
+    locks = [piece.lock for piece in pieces if piece.lock and piece.lock.fit > LEAST_FIT]
+    lock = max(locks, key=lambda lock: (min(len(lock.values), 2000), lock.fit), default=None)
+    if lock:
+        details |= {"evm_db": 10 * np.log10(lock.error + 1e-12), "drift": analogue.drift(lock.carrier, rate)}
+    elif isinstance(measurement.found, Tones):
+        levels = measurement.found.levels
+        is_clear = abs(levels.slope) * len(levels.symbols) ** 1.5 > 12 * levels.blur * levels.spacing
+        details["drift"] = levels.slope * rate if is_clear else None
+    if pieces:
+        times, numbers = (np.concatenate(column) for column in zip(*(piece[:2] for piece in pieces), strict=True))
+        length = frame_length(times, np.exp(2j * np.pi * numbers / 2 ** pieces[0].width), rate)
+        details["frame_period"] = length and length / rate
+    return {key: float(value) for key, value in details.items() if value is not None}, lock
+
+
+def inspect_signal(cut: Piece, is_clipped: bool | None = None) -> Inspection:
+    """`cut` is whole, as `dsp.cutter.cut` gives it. Only the receiver's own samples tell whether it clipped."""
+    probe, result = cut.probe(), dict(cut.signal)
+    with np.errstate(all="ignore"):
+        measurement, lock = thorough_measurement(probe), None
+        details = measurement.details
+        if measurement.symbol_rate:
+            pieces = [symbols for _, symbols in islice(all_symbols(probe, measurement), MOST_PIECES)]
+            more, lock = _from_symbols(pieces, measurement)
+            details = details | more
+        spans, envelope = _timing(cut, measurement)
+    result["symbol_rate"] = measurement.symbol_rate or result["symbol_rate"]
+    result["details"] = (
+        (result.get("details") or {}) | details | ({} if is_clipped is None else {"clipped": is_clipped})
+    )
+    result["bursts"] = _burst_summary(spans)
+    return Inspection(result, cut, measurement, lock, spans, envelope)
