@@ -42,6 +42,12 @@ parameters:
   options: [None, 'True', 'False']
   option_labels: [Behind a radio, Always, Never]
   hide: part
+- id: host_clock
+  label: Time from the host's clock
+  dtype: enum
+  options: [None, 'True', 'False']
+  option_labels: [Behind a radio, Always, Never]
+  hide: part
 
 inputs:
 - domain: stream
@@ -70,7 +76,8 @@ templates:
         min_bandwidth=${min_bandwidth},
         max_bandwidth=${max_bandwidth},
         frames_per_second=${frames_per_second},
-        shed=${shed})
+        shed=${shed},
+        host_clock=${host_clock})
   callbacks:
   - set_sample_rate(${sample_rate})
   - set_center_freq(${center_freq})

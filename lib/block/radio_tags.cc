@@ -6,6 +6,10 @@ namespace gr::amr {
 namespace {
 
 const pmt::pmt_t FREQUENCY = pmt::intern("rx_freq"), RATE = pmt::intern("rx_rate"), TIME = pmt::intern("rx_time");
+const pmt::pmt_t RECORDED = pmt::intern("amr_time");
+
+// The years 2000 and 2200. A radio whose clock was never set counts from when it was switched on.
+constexpr double EARLIEST_UTC = 946684800, LATEST_UTC = 7258118400;
 
 //! NaN for anything but a finite real number.
 double number_in(const pmt::pmt_t& value)
@@ -19,7 +23,10 @@ double number_in(const pmt::pmt_t& value)
 
 } // namespace
 
-bool radio_tags::is_one(const tag_t& tag) { return tag.key == FREQUENCY || tag.key == RATE || tag.key == TIME; }
+bool radio_tags::is_one(const tag_t& tag)
+{
+    return tag.key == FREQUENCY || tag.key == RATE || tag.key == TIME || tag.key == RECORDED;
+}
 
 bool radio_tags::interrupt(const std::vector<tag_t>& tags, double stream_time, double slack) const
 {
@@ -36,6 +43,10 @@ radio_change radio_tags::read(const std::vector<tag_t>& tags, double stream_time
             change.gap = std::max(gap_before(*now), 0.0);
             if (!change.gap) // the first time, or the radio's clock was set back; the stream's never runs backwards
                 d_anchor = now;
+            if (now->seconds >= EARLIEST_UTC && now->seconds < LATEST_UTC)
+                change.utc = now->seconds + now->fraction;
+        } else if (tag.key == RECORDED && value >= 0 && value < LATEST_UTC) {
+            change.utc = value;
         } else if (tag.key == FREQUENCY && !std::isnan(value) && !since.is_shifted) {
             change.center_freq = value;
         } else if (tag.key == RATE && value > 0) {

@@ -8,6 +8,7 @@ from .errors import AmrError
 
 LONGEST_FRAME = 1 << 20  # samples
 MOST_PPM = 1000.0  # the cheapest crystals are within 200
+EARLIEST_UTC, LATEST_UTC = 946684800, 7258118400  # the years 2000 and 2200, in seconds since 1970
 
 
 def checked_count(name: str, value: Any, least: int, most: int) -> int:
@@ -26,6 +27,11 @@ def checked_center_freq(center_freq: float) -> float:
     if not math.isfinite(center_freq):
         raise AmrError(f"center_freq is {center_freq}, but must be a number of Hz")
     return float(center_freq)
+
+
+def plausible_time(utc: float | None) -> float | None:
+    """A recorder whose clock was never set counts from when it was switched on, or from 1970."""
+    return utc if utc is not None and EARLIEST_UTC <= utc < LATEST_UTC else None
 
 
 def clock_factor(ppm: float) -> float:

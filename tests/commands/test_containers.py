@@ -171,7 +171,8 @@ def test_a_file_meta_sinks_retune_and_overflow(tmp_path, is_detached):
     file_meta_sink(
         tmp_path / "a", is_detached, 1, [(0, "rx_freq", 1e8), (40_000, "rx_freq", 2e8), (50_000, "rx_time", lost)]
     )
-    assert open_recording(tmp_path / "a").span.tunings == [(0, 1e8), (40_000, 2e8), (50_000, 2e8)]
+    tunings = open_recording(tmp_path / "a").span.tunings
+    assert [tuning[:2] for tuning in tunings] == [(0, 1e8), (40_000, 2e8), (50_000, 2e8)]
 
 
 @pytest.mark.parametrize(

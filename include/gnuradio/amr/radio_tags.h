@@ -1,4 +1,5 @@
-// The stream tags with which UHD and Soapy announce a start, a retune or an overflow.
+// The stream tags with which UHD and Soapy announce a start, a retune or an overflow; and `amr_time`, with which
+// recording_source gives the UTC of a sample without saying that any time was lost.
 #pragma once
 
 #include <gnuradio/amr/conversion.h>
@@ -11,6 +12,7 @@ namespace gr::amr {
 struct radio_change {
     std::optional<double> sample_rate, center_freq; //!< Hz
     double gap = 0;                                 //!< seconds that were lost
+    std::optional<double> utc;                      //!< of the tagged sample, in seconds since 1970
 };
 
 //! Reads one stream's tags, in order. Each call takes those that share a sample, `stream_time` seconds into the stream.

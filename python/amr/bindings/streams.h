@@ -61,7 +61,7 @@ inline void bind_streams(py::module& module)
         .def("interrupt", &radio_tags::interrupt)
         .def("read", [](radio_tags& self, const std::vector<tag_t>& tags, double time, const basic_block_sptr& reader) {
             const radio_change change = self.read(tags, time, conversion_before(*cast_to_block_sptr(reader)));
-            return std::tuple(change.sample_rate, change.center_freq, change.gap);
+            return std::tuple(change.sample_rate, change.center_freq, change.gap, change.utc);
         });
 
     module.def("is_fed_by_radio",
@@ -83,6 +83,8 @@ inline void bind_streams(py::module& module)
 
     module.def("as_messages", &as_messages);
     module.def("publish", [](const basic_block_sptr& block, const pmt::pmt_t& port, const py::list& reports) {
+        if (pmt::is_null(block->message_subscribers(port))) // each `time` would become a symbol, which is never freed
+            return;
         const std::vector<pmt::pmt_t> messages = as_messages(reports);
         const py::gil_scoped_release unlocked;
         for (const pmt::pmt_t& message : messages)

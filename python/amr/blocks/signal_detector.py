@@ -1,6 +1,7 @@
 """The `signal_detector` block."""
 
 import threading
+import time
 from collections import deque
 from dataclasses import replace
 from typing import Any
@@ -14,8 +15,10 @@ from .. import amr_python
 from ..detect.settings import SIGNAL_TAG, TaggedFrame
 from ..dsp.detector import DEFAULTS, Detector
 from ..errors import AmrError, cause
+from ..io.timeline import Dwell, Timeline
 from .backlog import Backlog
 from .failure import WORK_DONE, fail
+from .host_clock import HostClock
 from .lifetime import HeldByFlowgraph
 from .tuning import radio_tags
 
@@ -31,7 +34,7 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
 
     Input: complex samples.
     Output: complex vectors of frame_length, zero after a short signal's end, each tagged `amr_signal` with a
-    dictionary: signal_id, start, duration, frequency, bandwidth, power_db, snr_db, frame_rate, length,
+    dictionary: signal_id, start, epoch, duration, frequency, bandwidth, power_db, snr_db, frame_rate, length,
     background, more and last.
 
     sample_rate: Hz
@@ -42,9 +45,10 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
     frames_per_second: for each signal, after its first five to eight frames
     shed: drop frames that the next block is too slow for, and count them in `shed_frames`; None does so only behind
         a Soapy, UHD, IIO or osmosdr source. Put a Copy block before a slow reader, or the scheduler holds this one up.
+    host_clock: take UTC from when samples arrive, unless tags give it; None does so only behind those sources
 
-    All but frame_length have a set_ method for use while running. A new rate or frequency closes the open signals,
-    as do the tags rx_freq, rx_rate and rx_time. Of a tag and a setter, the later one holds.
+    All but frame_length, shed and host_clock have a set_ method for use while running. A new rate or frequency
+    closes the open signals, as do the tags rx_freq, rx_rate and rx_time. Of a tag and a setter, the later one holds.
 
         graph.connect(source, amr.signal_detector(sample_rate=2.4e6), amr.hybrid_classifier())
     """
@@ -59,9 +63,11 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
         max_bandwidth: float = DEFAULTS.max_bandwidth,
         frames_per_second: float = DEFAULTS.frames_per_second,
         shed: bool | None = None,
+        host_clock: bool | None = None,
     ) -> None:
-        if shed not in (None, True, False):
-            raise AmrError(f"shed is {shed!r}, but must be True, False, or None to shed only behind a radio")
+        for name, value in {"shed": shed, "host_clock": host_clock}.items():
+            if value not in (None, True, False):
+                raise AmrError(f"{name} is {value!r}, but must be True, False, or None for only behind a radio")
         detector = Detector(
             sample_rate=sample_rate,
             center_freq=center_freq,
@@ -75,7 +81,9 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
         self.frame_length, self.shed_frames = frame_length, 0
         self.error: Exception | None = None
         self._detector, self._shed, self._sheds = detector, shed, False
-        self._radio, self._backlog, self._leaving = amr_python.radio_tags(), Backlog(), deque[TaggedFrame]()
+        self._host_clock, self._follows_host = host_clock, False
+        self.timeline, self._leaving = Timeline(), deque[TaggedFrame]()
+        self._begin_stream()
         self._lock = threading.Lock()  # for the two below, which setters use from other threads
         self._given, self._changes = detector.settings, dict[str, Any]()  # whatever tags have said
 
@@ -84,6 +92,10 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
         # The buffer upstream is made to hold two reads. With the default, waking threads costs more than the FFT.
         self.set_relative_rate(1, int(np.clip(READ_SECONDS * sample_rate, *READ_SAMPLES)))
         detector.claim_memory()
+
+    def _begin_stream(self) -> None:
+        self._radio, self._backlog, self._host = amr_python.radio_tags(), Backlog(), HostClock()
+        self._tagged_epoch: float | None = None
 
     def _set(self, name: str, value: Any) -> None:
         with self._lock:
@@ -109,7 +121,9 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
         self._set("frames_per_second", frames_per_second)
 
     def start(self) -> bool:
-        self._sheds = amr_python.is_fed_by_radio(self.to_basic_block()) if self._shed is None else self._shed
+        has_radio = amr_python.is_fed_by_radio(self.to_basic_block())
+        self._sheds = has_radio if self._shed is None else self._shed
+        self._follows_host = has_radio if self._host_clock is None else self._host_clock
         return True
 
     def stop(self) -> bool:
@@ -141,8 +155,12 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
             with self._lock:
                 settings = self._given  # the next stream owes nothing to this one's tags
             self._leaving += self._backlog.take() + self._detector.finish(settings)
-            self._radio, self._backlog = amr_python.radio_tags(), Backlog()
+            self._begin_stream()
             return False
+        # When samples have had to wait, the time of reading them says nothing of when they came.
+        if self._follows_host and (self._host.epoch is None or waiting <= capacity // 2):
+            newest = self._detector.time + waiting / self._detector.settings.sample_rate
+            self._host.observe(newest, time.time(), time.monotonic())
         samples = samples[: capacity // 2 + 1]  # so that the source refills the other half meanwhile
         frames = self._detect(samples)
         self.consume(0, len(samples))
@@ -156,16 +174,26 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
         if changes:
             frames += detector.configure(replace(detector.settings, **changes))
         for offset, tags in radio_tags(self.get_tags_in_window(0, 0, len(samples))).items():
-            frames += detector.push(samples[taken : offset - first]) + self._follow(tags)
+            frames += self._push(samples[taken : offset - first]) + self._follow(tags)
             taken = offset - first
-        return frames + detector.push(samples[taken:])
+        return frames + self._push(samples[taken:])
+
+    def _push(self, samples: np.ndarray) -> list[TaggedFrame]:
+        start, settings = self._detector.time, self._detector.settings
+        frames, epoch = self._detector.push(samples), self._tagged_epoch
+        if len(samples):
+            epoch = self._host.epoch if epoch is None else epoch
+            self.timeline.extend(Dwell(start, self._detector.time, settings.center_freq, settings.sample_rate, epoch))
+        return frames
 
     def _follow(self, tags: list[Any]) -> list[TaggedFrame]:
         """For a radio's tags on the next sample."""
         detector, block = self._detector, self.to_basic_block()
         slack = (2 if amr_python.is_resampled(block) else 0.5) / detector.settings.sample_rate  # that moves each tag
         interrupts = self._radio.interrupt(tags, detector.time, slack)
-        sample_rate, center_freq, gap = self._radio.read(tags, detector.time, block)
+        sample_rate, center_freq, gap, utc = self._radio.read(tags, detector.time, block)
+        if utc is not None and (interrupts or self._tagged_epoch is None):
+            self._tagged_epoch = utc - detector.time - gap * interrupts
         told = {"sample_rate": sample_rate, "center_freq": center_freq}
         changes = {name: value for name, value in told.items() if value is not None}
         return detector.configure(replace(detector.settings, **changes), gap) if interrupts else []
@@ -180,7 +208,8 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
 
     def _write(self, out: np.ndarray) -> int:
         frames = [self._leaving.popleft() for _ in range(min(len(out), len(self._leaving)))]
-        for index, value in enumerate(amr_python.as_messages([tag for tag, _ in frames])):
+        tags = [{**tag, "epoch": self.timeline.at(tag["start"]).epoch} for tag, _ in frames]
+        for index, value in enumerate(amr_python.as_messages(tags)):
             out[index] = frames[index][1]
             self.add_item_tag(0, self.nitems_written(0) + index, _SIGNAL, value)
         return len(frames)

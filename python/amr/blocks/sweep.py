@@ -43,7 +43,10 @@ class Sweep(HeldByFlowgraph, gr.basic_block):
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self.set_min_output_buffer(0, 1 << 18)
         self._radio, self._centers, self._settle, self._rate = radio, centers, settle, radio.sample_rate
-        self._dwell, self._reach = max(round(dwell * self._rate), 1), (high - low) / len(centers) / 2
+        self._dwell, self.reach = (
+            max(round(dwell * self._rate), 1),
+            (high - low) / len(centers) / 2,
+        )  # the second is in Hz
         self._step, self._left, self._is_tagged = 0, self._dwell if len(centers) > 1 else math.inf, False
         self._center = radio.center_freq
         self._good_from, self._good_after = 0, 0.0  # a sample number, and a time on the monotonic clock
@@ -54,7 +57,7 @@ class Sweep(HeldByFlowgraph, gr.basic_block):
         """Whether a signal touches the part of the range that its step stands for, and not just the band's edge."""
         middle = result["start"] + result["duration"] / 2
         center = next((center for start, center in reversed(self._visits.copy()) if start <= middle), None)
-        return center is None or abs(result["frequency"] - center) <= self._reach + result["bandwidth"] / 2
+        return center is None or abs(result["frequency"] - center) <= self.reach + result["bandwidth"] / 2
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         return [1]

@@ -28,6 +28,7 @@ class Tuning:
 
     def restart(self) -> None:
         self.has_radio = False
+        self.epoch: float | None = None  # UTC of the stream's time 0, where tags have said it
         self._origin, self._origin_frame, self._rate = 0.0, 0, self.sample_rate
         self._radio = amr_python.radio_tags()
 
@@ -50,8 +51,10 @@ class Tuning:
 
     def follow(self, frame: int, tags: list[Any], block: Any) -> None:
         """For the `radio_tags` that `block` has read on one frame."""
-        sample_rate, center_freq, gap = self._radio.read(tags, self._time(frame), block.to_basic_block())
+        sample_rate, center_freq, gap, utc = self._radio.read(tags, self._time(frame), block.to_basic_block())
         self.has_radio, self._origin, self._origin_frame = True, self._time(frame) + gap, frame
+        if utc is not None:
+            self.epoch = utc - self._origin
         if center_freq is not None:
             self.set_center_freq(center_freq)
         if sample_rate is not None:

@@ -7,6 +7,8 @@ import shlex
 from pathlib import Path
 
 from ..errors import AmrError
+from ..limits import plausible_time
+from ..units import unix_time
 
 LARGEST_SEED = 2**32 - 1
 
@@ -39,6 +41,20 @@ def seconds(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"{text} is not a number of seconds above 0")
     return float(text)
+
+
+def utc(text: str) -> float:
+    """In seconds since 1970."""
+    try:
+        return unix_time(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def recording_time(text: str) -> float:
+    if not plausible_time(utc(text)):
+        raise argparse.ArgumentTypeError(f"{text} is not in the years 2000 to 2199")
+    return utc(text)
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:

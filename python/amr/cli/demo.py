@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..atomic import replacing
-from ..io.text import quantity
+from ..io.text import confidence_text, quantity
 from .arguments import add_device, add_force, check_output, seed
 
 SAMPLE_RATE, SECONDS = 2.4e6, 0.5
@@ -52,14 +52,14 @@ def run(options: argparse.Namespace) -> None:
             samples.tofile(partial)
     found, unsent = match(sent, scan(samples, SAMPLE_RATE, device=options.device), SAMPLE_RATE)
 
-    table = Table("sent", "at", "SNR", "found", "at", "SNR", "sure", "symbol rate", box=None)
+    table = Table("sent", "at", "SNR", "found", "at", "SNR", "confidence", "symbol rate", box=None)
     for emission, result in [*zip(sent, found, strict=True), *((None, result) for result in unsent)]:
         cells = ["nothing", "", ""]
         if emission:
             cells = [emission.label, quantity(emission.frequency * SAMPLE_RATE, "Hz"), f"{emission.snr_db:.0f} dB"]
         if result:
             cells += [result["label"], quantity(result["frequency"], "Hz"), f"{result['snr_db']:.0f} dB"]
-            cells += [f"{result['confidence']:.0%}", quantity(result["symbol_rate"], "Bd")]
+            cells += [confidence_text(result), quantity(result["symbol_rate"], "Bd")]
         table.add_row(*cells, *(["nothing"] * (result is None)))
     right = sum(
         result is not None and result["label"] == emission.label for emission, result in zip(sent, found, strict=True)

@@ -3,14 +3,18 @@
 import argparse
 import os
 import sys
+import time
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from ..blocks.scanner import scanner
 from ..errors import AmrError
+from ..monitor.log import Origin
 from .arguments import seconds
 from .extras import require
 from .interruption import Interruption
+from .monitoring import Monitoring, recording_origin
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
 from .scanning import add_scanning_arguments, detector_settings, selection
 from .session import Session
@@ -44,27 +48,36 @@ def _report_shedding(scanning: scanner) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    rule = selection(options)
+    selection(options)
     check_outputs(options)
     application, source = _application() if options.gui else None, open_source(options)
     with ExitStack() as stack:
         writers, displays = open_publisher(options, stack), []
+        monitoring = Monitoring(options, stack, source.covers)
         settings = detector_settings(options, source.sample_rate, source.center_freq)
         settings |= {name: getattr(options, name) for name in ("model", "device", "labels", "frame_length")}
-        scanning = scanner(**settings, shed=source.is_radio)
+        scanning = scanner(**settings, shed=source.is_radio, host_clock=source.recording is None)
         stack.callback(_report_shedding, scanning)
         if application:
             from ..blocks.waterfall import waterfall
 
             scanning.set_frames_per_second(WATERFALL_RENEWALS)
-            display = waterfall(source.sample_rate, source.center_freq, min(source.duration, WATERFALL_SECONDS))
+            display = waterfall(
+                source.sample_rate,
+                source.center_freq,
+                min(source.recording.duration if source.recording else WATERFALL_SECONDS, WATERFALL_SECONDS),
+            )
             display.widget.setWindowTitle("gr-amr")
             display.widget.show()
             writers, displays = [*writers, display.history.add_result], [display]
         interruption = stack.enter_context(Interruption())
         outputs = stack.enter_context(reporting(options, writers, live=True))
         outputs.begin(source.settings)
-        session = stack.enter_context(Session(source, scanning, displays, outputs, rule, options.duration))
+        origin, guess = Origin(options.source, source.settings, source.center_freq), time.time()
+        if source.recording:
+            origin, guess = recording_origin(Path(options.source), source.recording, options)
+        monitoring.monitor.begin(origin, scanning.detector.timeline, guess, source.reach)
+        session = stack.enter_context(Session(source, scanning, displays, outputs, monitoring, options.duration))
 
         def is_watched() -> bool:
             """The window stays after a recording's end, until it is closed."""
@@ -80,5 +93,6 @@ def run(options: argparse.Namespace) -> None:
                 warn("the classifier cannot keep up with the radio, so some frames are left out")
             if interruption.number or (application and not is_watched()):
                 session.finish()
+        monitoring.monitor.finish()
         while options.duration is None and is_watched():
             session.step()

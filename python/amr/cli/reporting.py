@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ..atomic import replacing
 from ..errors import AmrError
-from ..io.outputs import Output, Write, format_of, line_format, logged, news_only, printed
+from ..io.outputs import Output, Write, format_of, line_format, logged, news_only, say
 from ..io.recording import Recording
 from ..io.text import Report
+from ..monitor.schema import is_log
 from .arguments import add_force, check_output
 from .interruption import drop_stdout
 from .warning import warn
@@ -28,7 +29,7 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="also write a .csv, .jsonl or .txt file; may be repeated",
+        help="also write a .csv, .jsonl or .txt file, or append to a log, LOG.db, for `gr_amr report`; may be repeated",
     )
     parser.add_argument("--zmq", metavar="PORT", help="also publish JSON, on loopback unless given as tcp://HOST:PORT")
     add_force(parser)
@@ -43,8 +44,9 @@ def warn_of_reading(path: object, recording: Recording) -> None:
 
 def check_outputs(options: argparse.Namespace) -> None:
     for path in options.output:
-        format_of(path)
-        check_output(path, options.force)
+        if not is_log(path):
+            format_of(path)
+        check_output(path, options.force or is_log(path))  # a log is appended to
     if len({path.resolve() for path in options.output}) < len(options.output):
         raise AmrError("--output names the same file twice")
 
@@ -69,6 +71,7 @@ class Outputs:
         self._to_each(lambda output: output.begin(settings))
 
     def write(self, result: Report) -> None:
+        result = {key: value for key, value in result.items() if key != "new"}  # which is only for rules
         self._to_each(lambda output: output.write(result))
 
     def _to_each(self, action: Callable[[Output], None]) -> None:
@@ -90,7 +93,7 @@ def reporting(
     outputs = Outputs()
     outputs.open += [(Output(write), ExitStack()) for write in others]
     with ExitStack() as every:
-        for path in options.output:
+        for path in (path for path in options.output if not is_log(path)):
             stack = every.enter_context(ExitStack())
             target = path if live else stack.enter_context(replacing(path))
             output = stack.enter_context(logged(target, line_format(format_of(path), with_file)))
@@ -101,7 +104,7 @@ def reporting(
 
             output = stack.enter_context(live_table())
         else:
-            output = news_only(stack.enter_context(printed(line_format(options.style, with_file))))
+            output = news_only(line_format(options.style, with_file).output(say))
         stack.push(lambda kind, *_: drop_stdout() if kind is BrokenPipeError else None)  # or the last flush fails too
         outputs.open.append((output, stack))
         yield outputs

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..dsp.detector import DEFAULTS, Chunk, Retune, checked_settings
 from ..errors import AmrError, cause
@@ -14,11 +14,13 @@ from ..io.finding import Found, is_untyped, search
 from ..io.recording import Recording, open_recording
 from ..io.sample_formats import ASK_FOR_FORMAT
 from ..io.text import printable
+from ..io.timeline import Timeline
 from ..limits import clock_factor
 from ..results import Result
 from .arguments import check_output
 from .extras import require
 from .interruption import Interruption
+from .monitoring import Monitoring, recording_origin
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn_of_reading
 from .scanning import add_scanning_arguments, detector_settings, receiver_settings, selection
 from .warning import warn
@@ -101,19 +103,25 @@ def _progress(title: str, total: float) -> Iterator[Callable[[int], None]]:
 
 def _scan(
     recording: Recording, classifier: "Classifier", options: argparse.Namespace, title: str, interruption: Interruption
-) -> list[Result]:
+) -> tuple[list[Result], float]:
+    """And the seconds that were scanned."""
     from ..inference.scan import in_order, scan_chunks
 
+    done = 0
+
     def chunks() -> Iterator[Chunk]:
+        nonlocal done
         for chunk in recording.stream():
             if interruption.number:
                 return
             yield chunk
-            advance(0 if isinstance(chunk, Retune) else len(chunk))
+            done += (count := 0 if isinstance(chunk, Retune) else len(chunk))
+            advance(count)
 
     settings = detector_settings(options, recording.sample_rate, recording.center_freq)
     with _progress(title, recording.duration * recording.sample_rate) as advance:
-        return in_order(filter(selection(options), scan_chunks(chunks(), classifier, **settings)))
+        results = in_order(scan_chunks(chunks(), classifier, **settings))
+    return results, done / recording.sample_rate if interruption.number else recording.duration
 
 
 def _load_model(options: argparse.Namespace) -> "Classifier":
@@ -129,6 +137,8 @@ def run(options: argparse.Namespace) -> None:
     selection(options)
     paths, named, _ = _find(options)
     is_batch = len(paths) > 1 or len(options.files) > 1 or options.files[0].is_dir()
+    if options.time is not None and len(paths) > 1:
+        raise AmrError(f"--time is when one recording began, but there are {len(paths)}")
     check_outputs(options)
     plots, scanned = _plot_paths(options, paths), 0
     failures: dict[Path, Exception] = {}
@@ -149,7 +159,8 @@ def run(options: argparse.Namespace) -> None:
     if is_batch:  # a bad setting is no file's fault
         checked_settings(**detector_settings(options, options.rate or DEFAULTS.sample_rate, 0.0))
     with ExitStack() as stack:
-        publishers, classifier = open_publisher(options, stack), _load_model(options)
+        publishers, monitoring = open_publisher(options, stack), Monitoring(options, stack)
+        classifier, monitor = _load_model(options), monitoring.monitor
         interruption = stack.enter_context(Interruption())
         outputs = stack.enter_context(reporting(options, publishers, live=False, with_file=is_batch))
         for number, path in enumerate(paths, 1):
@@ -157,12 +168,15 @@ def run(options: argparse.Namespace) -> None:
             with carrying_on(path):
                 recording = only or _open(path, options, path in named)
                 title = f"{number}/{len(paths)} {path.name}" if is_batch else path.name
-                results = _scan(recording, classifier, options, title, interruption)
+                origin, guess = recording_origin(path, recording, options)
+                found, seconds = _scan(recording, classifier, options, title, interruption)
+                monitor.begin(origin, Timeline(recording.dwells()), guess)
+                results = monitoring.take(found, seconds, is_last=True)
                 scanned += 1
                 outputs.begin(f"{path}: {recording.settings}" if is_batch else recording.settings)
             for result in results or []:
                 outputs.write({**result, "file": str(path)} if is_batch else result)
-            if not (outputs.open or plots or options.annotate):
+            if not (outputs.open or monitor.has_log or plots or options.annotate):
                 raise outputs.failures[0]
             if interruption.number:  # what is known of part of a file must not replace annotations of all of it
                 break
@@ -173,7 +187,8 @@ def run(options: argparse.Namespace) -> None:
                     plot(recording, results, plots[path], path.name)
             if results is not None and options.annotate:
                 with carrying_on(path):
-                    annotate(path, recording, results)
+                    annotate(path, recording, cast(list[Result], results))
+        monitor.finish()
         if not scanned:
             raise failure()  # from here, so that no empty output replaces a file
     if interruption.number:
@@ -181,5 +196,7 @@ def run(options: argparse.Namespace) -> None:
     # A reader such as `head` that has seen enough is no fault, once the other outputs are complete.
     if lost := [error for error in outputs.failures if not isinstance(error, BrokenPipeError)]:
         raise lost[0]
+    if monitor.error:
+        raise monitor.error
     if failures:
         raise failure()

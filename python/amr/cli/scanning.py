@@ -6,7 +6,7 @@ from typing import Any
 from ..io.sample_formats import FORMATS
 from ..rules import Rule
 from ..units import hertz
-from .arguments import add_device, add_own_model, index
+from .arguments import add_device, add_own_model, index, recording_time
 
 
 def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +14,9 @@ def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--freq", type=hertz, metavar="HZ", help="centre frequency; default: what the file says, or 0")
     parser.add_argument(
         "--format", type=str.lower, choices=FORMATS, help="sample type of a raw file; default: from its suffix"
+    )
+    parser.add_argument(
+        "--time", type=recording_time, help="when a recording began, as 2025-01-31T12:00Z; default: what it says"
     )
     parser.add_argument("--channel", type=index, metavar="N", help="of a radio or a file with several; default: 0")
     parser.add_argument("--swap-iq", action="store_true", help="mirror the spectrum; for audio, a lower sideband")
@@ -23,6 +26,11 @@ def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threshold", type=float, metavar="DB", help="the weakest in-band SNR to report; default: -3")
     parser.add_argument("--min-bandwidth", type=hertz, metavar="HZ", help="leave out narrower signals")
     parser.add_argument("--max-bandwidth", type=hertz, metavar="HZ", help="leave out wider signals")
+    add_where(parser)
+    add_device(parser)
+
+
+def add_where(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--where",
         action="append",
@@ -30,7 +38,6 @@ def add_scanning_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RULE",
         help="report only such signals, as in 'label=OOK|2FSK,snr_db>10'; with != it is an ignore list",
     )
-    add_device(parser)
 
 
 def selection(options: argparse.Namespace) -> Rule:
@@ -40,7 +47,7 @@ def selection(options: argparse.Namespace) -> Rule:
 
 def receiver_settings(options: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `open_recording`."""
-    return {"channel": options.channel, "swap_iq": options.swap_iq, "ppm": options.ppm}
+    return {"channel": options.channel, "swap_iq": options.swap_iq, "ppm": options.ppm, "time": options.time}
 
 
 def detector_settings(options: argparse.Namespace, sample_rate: float, center_freq: float) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A running scan: the flowgraph on its threads, and the outputs on the caller's."""
 
+import math
 import queue
 import threading
 import time
@@ -13,7 +14,7 @@ from gnuradio import blocks, gr
 
 from ..errors import AmrError, cause
 from ..io.text import Report
-from ..rules import Rule
+from .monitoring import Monitoring
 from .reporting import Outputs
 from .sources import Source
 
@@ -23,19 +24,26 @@ POLL_SECONDS = 0.02
 LONGEST_STEP = 0.25  # seconds; a longer one was held up by Ctrl-Z, by a slow output or by a sleeping machine
 SILENCE_SECONDS = 5.0  # without a sample, after which a radio is taken to be gone
 FINISH_SECONDS = 5.0  # for the flowgraph to end by itself before it is stopped
+WATCH_SECONDS = 0.5  # between notes in the log that the band is still being watched
 FOREVER = 1 << 62  # samples
 
 
 class Session:
     """Within `with`, call `step` until it returns False. Leaving raises the first error that there was.
 
-    Whatever ends it, every signal that was reported gets a final result, even one that no longer meets the rule.
+    Whatever ends it, every signal that was reported gets a final result.
     """
 
     def __init__(
-        self, source: Source, scanner: Any, displays: Sequence[Any], outputs: Outputs, rule: Rule, seconds: float | None
+        self,
+        source: Source,
+        scanner: Any,
+        displays: Sequence[Any],
+        outputs: Outputs,
+        monitoring: Monitoring,
+        seconds: float | None,
     ) -> None:
-        self._source, self._outputs, self._rule = source, outputs, rule
+        self._source, self._outputs, self._monitoring = source, outputs, monitoring
         self._fallible = [*source.blocks, scanner, *displays]
         self._results: queue.Queue[Report] = queue.Queue(BACKLOG)
         self._open: dict[int, Report] = {}
@@ -59,7 +67,7 @@ class Session:
     def __enter__(self) -> "Session":
         self._graph.start()
         self._waiter.start()
-        self._heard, self._heard_at, self._stepped_at = 0, 0.0, time.monotonic()
+        self._heard, self._heard_at, self._delivered_at, self._stepped_at = 0, 0.0, 0.0, time.monotonic()
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
@@ -87,19 +95,20 @@ class Session:
         self._waited, self._stepped_at = self._waited + min(now - self._stepped_at, LONGEST_STEP), now
         is_late = self._deadline is not None and self._waited > self._deadline
         has_ended = is_late or not self._waiter.is_alive()
+        results = []
         with suppress(queue.Empty):
-            self._deliver(self._results.get(timeout=POLL_SECONDS))
-            for _ in range(self._results.qsize()):
-                self._deliver(self._results.get_nowait())
+            results.append(self._results.get(timeout=POLL_SECONDS))
+            results += [self._results.get_nowait() for _ in range(self._results.qsize())]
+        self._is_over = has_ended
+        if results or has_ended or self._waited - self._delivered_at > WATCH_SECONDS:
+            self._deliver(results)
         for block in self._fallible:
             if error := getattr(block, "error", None):
                 self._fail(error)
-        if has_ended:
-            self._is_over = True
-            for result in list(self._open.values()):
-                self._deliver({**result, "final": True})
-        elif self._source.is_radio:
+        if self._source.is_radio and not has_ended:
             self._check_radio()
+        if self._monitoring.monitor.error:
+            self._fail(self._monitoring.monitor.error)
         if self._outputs.failures:
             self._fail(self._outputs.failures[0])
         return not has_ended
@@ -114,14 +123,16 @@ class Session:
                 return self._results.put(result, timeout=POLL_SECONDS)
         return None
 
-    def _deliver(self, result: Report) -> None:
-        if self._open.pop(result["signal_id"], None) is None and not (
-            self._source.covers(result) and self._rule(result)
-        ):
-            return
-        if not result["final"]:
+    def _deliver(self, results: list[Report]) -> None:
+        for result in results:
             self._open[result["signal_id"]] = result
-        self._outputs.write(result)
+            if result["final"]:
+                del self._open[result["signal_id"]]
+        if self._is_over:
+            results += [{**result, "final": True} for result in self._open.values()]
+        self._delivered_at = self._waited
+        for result in self._monitoring.take(results, math.inf, self._is_over):
+            self._outputs.write(result)
 
     def _check_radio(self) -> None:
         heard, now = self._source.blocks[0].nitems_written(0), self._waited

@@ -12,6 +12,7 @@ from gnuradio import blocks, gr
 
 from ..errors import AmrError
 from ..io.names import read_name
+from ..io.recording import Recording
 from ..io.sample_formats import ASK_FOR_FORMAT, FORMATS
 from ..io.text import Report, settings_line
 from ..limits import checked_center_freq, checked_sample_rate, clock_factor
@@ -28,9 +29,10 @@ class Source:
     sample_rate: float
     center_freq: float
     settings: str  # those two in words, with where each came from
-    duration: float = math.inf
+    recording: Recording | None = None
     is_radio: bool = False
     covers: Callable[[Report], bool] = lambda result: True
+    reach: float = math.inf  # Hz from the centre, of the part of the band that a sweep uses
     channel: int = 0  # the output of the first block to use
 
     def connect(self, graph: Any, *readers: Any) -> None:
@@ -93,7 +95,9 @@ def _radio(options: argparse.Namespace) -> Source:
     # With one centre, this only replaces the radio's tags, which leave --ppm out.
     sweep = Sweep(radio, low, high, centers, options.dwell, options.settle)
     chain = [radio.block, sweep, *_swapped(options)]
-    return Source(chain, rate, center, settings, is_radio=True, covers=sweep.covers, channel=radio.channel)
+    return Source(
+        chain, rate, center, settings, is_radio=True, covers=sweep.covers, reach=sweep.reach, channel=radio.channel
+    )
 
 
 def _stream(options: argparse.Namespace) -> Source:
@@ -133,14 +137,19 @@ def _recording(options: argparse.Namespace) -> Source:
     given, realtime = (options.rate, options.freq, options.format), options.realtime or options.gui
     block = recording_source(options.source, *given, realtime=realtime, **receiver_settings(options))
     warn_of_reading(options.source, block.recording)
-    return Source([block], block.sample_rate, block.center_freq, block.recording.settings, block.recording.duration)
+    return Source([block], block.sample_rate, block.center_freq, block.recording.settings, block.recording)
 
 
 def open_source(options: argparse.Namespace) -> Source:
     text, path = options.source, Path(options.source)
-    if not text or ("=" in text and not path.exists()):
+    is_radio, is_stream = (
+        not text or ("=" in text and not path.exists()),
+        text == "-" or "://" in text or path.is_fifo(),
+    )
+    if options.time is not None and (is_radio or is_stream):
+        raise AmrError(f"--time is for a recording; {text} takes its time from this machine's clock or from its tags")
+    if is_radio:
         return _radio(options)
     if options.sweep:
         raise AmrError(f"--sweep needs a radio, such as driver=rtlsdr, not {text}")
-    is_stream = text == "-" or "://" in text or path.is_fifo()
     return _stream(options) if is_stream else _recording(options)

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import AmrError
 from .names import read_name
 from .sample_formats import FORMATS, MOST_CHANNELS
-from .span import Layout, Span, Tuning
+from .span import Layout, Span
 
 ONE_SOUND = 0.8  # circularity above which two channels hold one signal; that of I and Q is near 0
 BALANCED = 0.1  # the least share of the louder side's power at which the two sides are mixed
@@ -80,7 +80,7 @@ def _chosen(span: Span, channel: int | None) -> Span:
 
 def _sound(span: Span, channel: int | None, is_said_to_be_iq: bool) -> Span:
     named, count = read_name(span.file.name), span.format.channels
-    audio = replace(span, tunings=[Tuning(first, None) for first, _ in span.tunings])  # they give the dial
+    audio = replace(span, tunings=[each._replace(center_freq=None) for each in span.tunings])  # it is the dial
     if span.layout is Layout.AUDIO:
         audio, may_be_iq = span, False
     else:

@@ -1,6 +1,8 @@
 """What programs that name files after their settings say in those names."""
 
 import re
+from contextlib import suppress
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +38,14 @@ CONVENTIONS = [  # the first that matches is believed
 ]
 _AUDIO = rf"Hz_AF{_END}|_AF$|^audio_\d+Hz_"  # SDR# and SDR++ save demodulated audio in stereo
 _IQ = rf"{_START}(?:iq|baseband){_END}|Hz_RF{_END}"
+_CLOCK = r"(?P<hour>\d\d)[-_:.]?(?P<minute>\d\d)[-_:.]?(?P<second>\d\d)"
+_TIMES = [
+    rf"(?<!\d)(?P<year>20\d\d)[-_]?(?P<month>\d\d)[-_]?(?P<day>\d\d)[T_ -]?{_CLOCK}"
+    r"(?:[-.](?P<fraction>\d+)(?=Z|_\d+SPS))?"
+    rf"(?!\d)(?P<utc>[_ ]?(?:Z|UTC){_END})?",
+    rf"Hz_{_CLOCK}_(?P<day>\d\d)-(?P<month>\d\d)-(?P<year>20\d\d)",  # SDR++
+]
+_WRITERS_OF_UTC = rf"gqrx_|{_SATDUMP}"  # that put no Z after it
 _SHORT_DIGITS = 3  # people write a bandwidth with no more, as in 20MHz or 12.5kHz
 _WIDEST_CHANNEL = 2.0  # times the sample rate, that a recording might be named after
 
@@ -91,6 +101,21 @@ def _format_name(stem: str, suffix: str, by_convention: str | None) -> str | Non
         words = set(re.split("[^a-z0-9]", stem.lower())) & set(FORMATS)
         return by_convention or (words.pop() if len(words) == 1 else None)
     return RAW_SUFFIXES.get(suffix)
+
+
+def time_in_name(path: Path) -> tuple[float | None, bool]:
+    """When the recording began, in seconds since 1970, and whether the name had to be taken as local time."""
+    stem = plain_name(path).stem
+    for match in (match for pattern in _TIMES for match in re.finditer(pattern, stem, re.IGNORECASE)):
+        found = match.groupdict("")
+        is_local = not (found.get("utc") or re.search(_WRITERS_OF_UTC, stem, re.IGNORECASE))
+        year, month, day, hour, minute, second = (
+            int(found[key]) for key in ("year", "month", "day", "hour", "minute", "second")
+        )
+        with suppress(ValueError):  # digits that are no date
+            moment = datetime(year, month, day, hour, minute, second, tzinfo=None if is_local else timezone.utc)
+            return moment.timestamp() + float(f"0.{found.get('fraction', '')}"), is_local
+    return None, False
 
 
 def read_name(path: Path) -> Named:

@@ -1,4 +1,4 @@
-"""Where results go. Each kind is a context manager that yields an `Output`."""
+"""Where results go."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -49,19 +49,16 @@ FORMAT_OF_SUFFIX = {".jsonl": "json", ".ndjson": "json", ".json": "json", ".csv"
 
 def format_of(path: Path) -> str:
     if path.suffix.lower() not in FORMAT_OF_SUFFIX:
-        raise AmrError(f"cannot tell which format to write to {path}; end its name in {', '.join(FORMAT_OF_SUFFIX)}")
+        raise AmrError(
+            f"cannot tell which format to write to {path}; end its name in {', '.join(FORMAT_OF_SUFFIX)} or .db"
+        )
     return FORMAT_OF_SUFFIX[path.suffix.lower()]
 
 
-@contextmanager
-def printed(lines: LineFormat) -> Iterator[Output]:
-    """To standard output."""
-
-    def say(line: str) -> None:
-        encoding = sys.stdout.encoding or "utf-8"
-        print(line.encode(encoding, "replace").decode(encoding), flush=True)
-
-    yield lines.output(say)
+def say(line: str) -> None:
+    """On standard output, in whatever encoding that has."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(line.encode(encoding, "replace").decode(encoding), flush=True)
 
 
 @contextmanager

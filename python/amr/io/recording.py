@@ -1,21 +1,24 @@
 """Opening a recording: its samples in chunks, its rate, and its frequency where that is known."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from ..dsp.detector import Chunk, Retune
 from ..errors import AmrError
-from ..limits import checked_center_freq, checked_sample_rate, clock_factor
+from ..limits import checked_center_freq, checked_sample_rate, clock_factor, plausible_time
 from .channels import settle_channels
 from .locating import locate
-from .names import read_name
+from .names import read_name, time_in_name
 from .span import Span, SpanReader, Tuning
-from .text import quantity, settings_line
+from .text import moment, quantity, settings_line
+from .timeline import Dwell
 
-RATE, FREQ, FORMAT = "--rate", "--freq", "--format"
+RATE, FREQ, FORMAT, TIME = "--rate", "--freq", "--format", "--time"
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,22 @@ class Recording:
 
     @property
     def settings(self) -> str:
-        """The rate and the frequency in words, with where each came from."""
+        """The rate, the frequency and the time in words, with where each came from."""
         frequency, is_audio = self.span.tunings[0].center_freq or 0.0, not self.span.format.is_complex
-        return settings_line(self.stored_rate, self.origins[RATE], frequency, self.origins.get(FREQ), is_audio)
+        line = settings_line(self.stored_rate, self.origins[RATE], frequency, self.origins.get(FREQ), is_audio)
+        began = self.dwells()[0].epoch
+        return line if began is None else f"{line}, begun {moment(began)} UTC (from {self.origins[TIME]})"
+
+    def dwells(self) -> list[Dwell]:
+        """One for each of `captures`. One whose time is not stated takes it from its neighbours."""
+        tunings = self.span.tunings
+        times = [*(tuning.first / self.true_rate for tuning in tunings), self.duration]
+        stated = [None if each.time is None else each.time - start for each, start in zip(tunings, times, strict=False)]
+        epoch, found = next((each for each in stated if each is not None), None), []
+        for tuning, (start, end), own in zip(tunings, pairwise(times), stated, strict=True):
+            epoch = epoch if own is None else own
+            found.append(Dwell(start, end, self.center_of(tuning), self.sample_rate, epoch))
+        return found
 
     def center_of(self, tuning: Tuning) -> float:
         middle = 0 if self.span.format.is_complex else self.stored_rate / 4
@@ -66,13 +82,23 @@ class Recording:
         with self.span.file.open() as file:
             reader = SpanReader(self.span, file)
             for tuning, end in zip(tunings, [*(later.first for later in tunings[1:]), self.span.samples], strict=True):
-                chunks = reader.chunks(end - tuning.first)
-                if not self.span.format.is_complex:
-                    from .real_signal import analytic_chunks  # SciPy is slow to import
+                yield self.center_of(tuning), self.converted(reader.chunks(end - tuning.first))
 
-                    chunks = analytic_chunks(chunks)
-                # Swapping I and Q is conjugation, but for a constant phase.
-                yield self.center_of(tuning), map(np.conjugate, chunks) if self.swap_iq else chunks
+    def converted(self, stored: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+        """Unbroken chunks as the file holds them, as complex ones at `sample_rate`."""
+        if not self.span.format.is_complex:
+            from .real_signal import analytic_chunks  # SciPy is slow to import
+
+            stored = analytic_chunks(stored)
+        # Swapping I and Q is conjugation, but for a constant phase.
+        return map(np.conjugate, stored) if self.swap_iq else stored
+
+    def fingerprint(self) -> str:
+        """The same for the same samples, whatever their file is called."""
+        digest = hashlib.sha256(str(self.span.samples).encode())
+        for chunk in self.span.probes():
+            digest.update(chunk.tobytes())
+        return digest.hexdigest()[:32]
 
     def stream(self) -> Iterator[Chunk]:
         """For the detector: the chunks, with a `Retune` wherever they do not follow each other."""
@@ -100,13 +126,31 @@ def _retuned(span: Span, center_freq: float | None) -> Span:
     stated, samples = span.tunings[0].center_freq, span.samples
     shift = 0.0 if center_freq is None or stated is None else center_freq - stated
     tunings = [
-        Tuning(first, center_freq if frequency in (None, stated) else frequency + shift)
-        for first, frequency in span.tunings
+        Tuning(first, center_freq if frequency in (None, stated) else frequency + shift, time)
+        for first, frequency, time in span.tunings
         if first < samples
     ]
     is_cut = len(tunings) < len(span.tunings) or sum(size for _, size in span.pieces) % span.format.bytes
     damage = span.file.damage or span.damage or ("it is cut short" if is_cut else None)
     return replace(span, tunings=tunings, damage=damage)
+
+
+def _timed(span: Span, given: float | None) -> tuple[Span, str | None]:
+    """With the start that its user, its metadata or header, or else its name gives, and which of those it was."""
+    times, (in_name, is_local) = [plausible_time(tuning.time) for tuning in span.tunings], time_in_name(span.file.name)
+    origin: str | None = span.origin
+    if given is not None or not any(times):
+        start = in_name if given is None else given
+        origin = TIME if given is not None else "its name, as local time" if is_local else "its name" if start else None
+        stated = span.tunings[0].time  # even a clock that was never set measures the gaps
+        later = [
+            None if start is None or stated is None or each.time is None else start + each.time - stated
+            for each in span.tunings[1:]
+        ]
+        times = [start, *map(plausible_time, later)]
+    return replace(
+        span, tunings=[each._replace(time=time) for each, time in zip(span.tunings, times, strict=True)]
+    ), origin
 
 
 def open_recording(
@@ -118,12 +162,14 @@ def open_recording(
     channel: int | None = None,
     swap_iq: bool = False,
     ppm: float = 0.0,
+    time: float | None = None,
     overriding: bool = True,
 ) -> Recording:
     """The first three settings override the file's metadata or header, and those override its name.
 
     Unless `overriding`, they only fill what the file leaves unsaid. Where a recording is retuned, `center_freq` is
-    that of its start, and the rest moves with it. `ppm` is how fast the receiver's oscillator ran.
+    that of its start, and the rest moves with it. `ppm` is how fast the receiver's oscillator ran. `time` is when it
+    began, in seconds since 1970.
     """
     span, uses_format = locate(path, format_name, overriding)
     span = settle_channels(span, channel, uses_format)
@@ -143,7 +189,8 @@ def open_recording(
         notes.append(f"the {quantity(named.center_freq, 'Hz')} in its name may be a bandwidth; if not, give --freq")
     if format_name and overriding and not uses_format:
         notes.append("--format is not used, because its header gives the sample type")
-    origins = {RATE: rate_origin, FREQ: freq_origin, FORMAT: FORMAT if uses_format else None}
+    span, time_origin = _timed(span, time)
+    origins = {RATE: rate_origin, FREQ: freq_origin, TIME: time_origin, FORMAT: FORMAT if uses_format else None}
     return Recording(
         replace(_retuned(span, frequency), notes=tuple(notes)),
         checked_sample_rate(rate),

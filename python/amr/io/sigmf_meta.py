@@ -14,9 +14,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..errors import AmrError, refusing
+from ..units import unix_time
 from .archive import archive_of, members
 from .compression import SUFFIXES as COMPRESSED
 from .compression import decompressed, plain_name
@@ -98,11 +97,14 @@ class Metadata:
                 size = end - offset if after is None else min(end - offset, (after - first) * sample_format.bytes)
                 pieces.append((offset, max(size, 0)))
                 offset += max(size, 0)
-            tunings = [Tuning(0, _frequency(captures[0][1], None))]
+            tunings = [Tuning(0, _frequency(captures[0][1], None), _time(captures[0][1]))]
+            time = tunings[0].time
             for (before, earlier), (first, capture) in pairwise(captures):
                 frequency = _frequency(capture, tunings[-1].center_freq)
-                if frequency != tunings[-1].center_freq or _samples_were_lost(earlier, capture, first - before, rate):
-                    tunings.append(Tuning(first, frequency))
+                elapsed = _samples_elapsed(earlier, capture, first - before, rate)
+                time = _time(capture) or (time + elapsed / rate if time and rate and elapsed is not None else None)
+                if frequency != tunings[-1].center_freq or elapsed != first - before:
+                    tunings.append(Tuning(first, frequency, time))
         is_audio = not sample_format.is_complex and plain_name(self.data_path).suffix.lower() == ".wav"
         layout = Layout.AUDIO if is_audio else Layout.STATED
         return Span(data, sample_format, pieces, rate, tunings, layout=layout, origin="its metadata")
@@ -121,16 +123,24 @@ def _frequency(capture: Mapping[str, Any], otherwise: float | None) -> float | N
     return otherwise if capture.get("core:frequency") is None else number(capture["core:frequency"])
 
 
-def _samples_were_lost(earlier: Mapping[str, Any], later: Mapping[str, Any], between: int, rate: float | None) -> bool:
+def _time(capture: Mapping[str, Any]) -> float | None:
+    with suppress(KeyError, ValueError, AttributeError):  # a recording is worth reading without it
+        return unix_time(capture["core:datetime"])
+    return None
+
+
+def _samples_elapsed(
+    earlier: Mapping[str, Any], later: Mapping[str, Any], stored: int, rate: float | None
+) -> int | None:
+    """From one capture to the next, with those that were lost. None if their times cannot be compared."""
     if "core:global_index" in later:
-        before = earlier.get("core:global_index", earlier.get("core:sample_start", 0))
-        return later["core:global_index"] - before != between
+        return later["core:global_index"] - earlier.get("core:global_index", earlier.get("core:sample_start", 0))
     if "core:datetime" not in later:
-        return False
-    with suppress(KeyError, ValueError, TypeError):  # times that cannot be compared do not show continuity
-        first, second = (np.datetime64(capture["core:datetime"].rstrip("Zz"), "us") for capture in (earlier, later))
-        return not rate or bool(abs((second - first) / np.timedelta64(1, "s") - between / rate) > CLOCK_SLACK)
-    return True
+        return stored
+    first, second = _time(earlier), _time(later)
+    if first is None or second is None or not rate:
+        return None
+    return stored if abs(second - first - stored / rate) <= CLOCK_SLACK else round((second - first) * rate)
 
 
 def read_metadata(path: Path, archived: Mapping[Path, Stored] | None = None) -> Metadata:

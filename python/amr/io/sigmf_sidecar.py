@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import AmrError
+from ..units import iso_time
 from .recording import Recording
 from .sample_formats import PACKED_24, SampleFormat
 from .sigmf_meta import BITS, DATA, DATATYPE, FINGERPRINT, META, Metadata, fingerprint, sidecar_paths
@@ -49,12 +50,13 @@ def new_sidecar(recording: Recording, earlier: Metadata | None = None) -> Metada
 
     captures, first, end = [], 0, 0
     before = {capture.get("core:sample_start"): capture for capture in document.get("captures") or []}
-    frequencies = dict(span.tunings)
-    frequency = None
+    tunings, tuning = {each.first: each for each in span.tunings}, span.tunings[0]
     for offset, size in span.pieces:
-        frequency = frequencies.get(first, frequency)
+        tuning = tunings.get(first, tuning)
         capture = {key: value for key, value in before.get(first, {}).items() if key != "core:header_bytes"}
-        capture |= {"core:sample_start": first, "core:frequency": frequency or 0.0}
+        capture |= {"core:sample_start": first, "core:frequency": tuning.center_freq or 0.0}
+        if tuning.first == first and tuning.time is not None:
+            capture["core:datetime"] = iso_time(tuning.time)
         captures.append(capture | ({"core:header_bytes": offset - end} if offset > end else {}))
         first, end = first + size // span.format.bytes, offset + size
     return Metadata(path, {**document, "global": header, "captures": captures, "annotations": []}, data, None)

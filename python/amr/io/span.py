@@ -21,6 +21,7 @@ class Tuning(NamedTuple):
 
     first: int
     center_freq: float | None
+    time: float | None = None  # of that sample: UTC in seconds since 1970
 
 
 class Layout(Enum):
@@ -45,7 +46,7 @@ class Span:
     tunings: list[Tuning] = field(default_factory=lambda: [Tuning(0, None)])
     damage: str | None = None  # what is wrong with a file that can be read all the same
     layout: Layout = Layout.STATED
-    origin: str = "its header"  # of the rate and the frequency
+    origin: str = "its header"  # of the rate, the frequency and the time
     notes: tuple[str, ...] = ()  # choices made in reading it that its user should know of
 
     @property

@@ -24,6 +24,10 @@ class Stored(NamedTuple):
         """The one that describes the bytes: `a.cu8` for those in `a.cu8.gz`."""
         return self.decoded_as or self.path
 
+    def modified(self) -> float:
+        """When its file, or the archive that holds it, was last written."""
+        return next(path for path in (self.path, *self.path.parents) if path.exists()).stat().st_mtime
+
     def start(self, offset: int = 0) -> bytes:
         with self.open() as file:
             file.seek(offset)

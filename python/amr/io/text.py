@@ -6,14 +6,15 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..results import Result
+from ..results import UNKNOWN, Result
+from ..units import iso_time
 
 Report = Mapping[str, Any]  # a result; in a batch also its `file`
 
 PREFIXES = [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, "")]
-ROW = "{:>4} {:>9} {:>9} {:>14} {:>10} {:>6} {:>10}  {:<8} {:>4}"
-HEADINGS = ("id", "start", "duration", "frequency", "bandwidth", "SNR", "symbols", "label", "sure")
-HEADER = ROW.format(*HEADINGS)
+ROW = "{:>4} {:>9} {:>9} {:>14} {:>10} {:>6} {:>10}  {:<8} {:>10}  {:<9} {:>7} {:>8}"
+HEADINGS = ("id", "start", "duration", "frequency", "bandwidth", "SNR", "symbols", "label", "confidence")
+HEADER = ROW.format(*HEADINGS, "system", "emitter", "UTC")
 FIRST_COLUMNS = ["signal_id", "start", "duration", "frequency", "bandwidth", "label", "confidence"]
 COLUMNS = list(dict.fromkeys([*FIRST_COLUMNS, *Result.__annotations__]))
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -28,6 +29,17 @@ def quantity(value: float | None, unit: str, digits: int = 3) -> str:
     return f"{rounded / scale:.{digits}g} {prefix}{unit}"
 
 
+def seconds_text(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    return f"{seconds:.3f} s" if seconds >= 0.1 else f"{seconds * 1e3:.3g} ms"
+
+
+def moment(utc: float) -> str:
+    """To the second, for people."""
+    return str(iso_time(utc))[:19].replace("T", " ")
+
+
 def settings_line(rate: float, rate_origin: str, freq: float, freq_origin: str | None, is_audio: bool = False) -> str:
     """What a table's figures rest on."""
     place = f"{quantity(freq, 'Hz', 10)} ({f'from {freq_origin}' if freq_origin else 'not stated'})"
@@ -40,25 +52,48 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
+def is_undecided(result: Report) -> bool:
+    """Whether `unknown` only says that the model cannot choose, and not that the signal is outside its labels."""
+    return result["label"] == UNKNOWN and result["confidence"] < 0.5
+
+
+def confidence_text(result: Report) -> str:
+    if result["confidence"] is None:
+        return "-"
+    return "undecided" if is_undecided(result) else f"{result['confidence']:.0%}"
+
+
+def caption(result: Report) -> str:
+    """The label, and the system where there is one."""
+    return printable(f"{result['label']} ({result['system']})" if result.get("system") else result["label"])
+
+
+def frequency_text(frequency: float) -> str:
+    return quantity(round(frequency), "Hz", 7)
+
+
 def cells(result: Report) -> list[str]:
     """One for each of HEADINGS."""
-    duration = f"{result['duration']:.3f} s" if result["duration"] >= 0.1 else f"{result['duration'] * 1e3:.3g} ms"
     return [
         str(result["signal_id"]),
         f"{result['start']:.3f} s",
-        duration if result["final"] else "on air",
-        quantity(round(result["frequency"]), "Hz", 7),
+        seconds_text(result["duration"]) if result["final"] else "on air",
+        frequency_text(result["frequency"]),
         quantity(result["bandwidth"], "Hz"),
         f"{result['snr_db']:.0f} dB",
         quantity(result["symbol_rate"], "Bd", 4),
         printable(result["label"]),
-        "-" if result["confidence"] is None else f"{result['confidence']:.0%}",
+        confidence_text(result),
     ]
 
 
 def table_row(result: Report) -> str:
     """One line under HEADER."""
-    return ROW.format(*cells(result)) + (f"  {printable(result['file'])}" if "file" in result else "")
+    system, emitter, time = result["system"] or "-", result["emitter_id"], result["time"]
+    row = ROW.format(
+        *cells(result), printable(system), "-" if emitter is None else emitter, time[11:19] if time else "-"
+    )
+    return row + (f"  {printable(result['file'])}" if "file" in result else "")
 
 
 def json_line(result: Report) -> str:
@@ -73,6 +108,7 @@ def _spreadsheet_text(text: str) -> str:
 
 def csv_line(values: Iterable[Any]) -> str:
     line = io.StringIO()
-    safe = [_spreadsheet_text(value) if isinstance(value, str) else value for value in values]
+    plain = [json.dumps(value) if isinstance(value, dict) else value for value in values]
+    safe = [_spreadsheet_text(value) if isinstance(value, str) else value for value in plain]
     csv.writer(line, lineterminator="").writerow(safe)
     return line.getvalue()

@@ -84,13 +84,13 @@ def _span(data: Stored, headers: Stored) -> Span:
         raise AmrError(f"{data.path} holds no samples")
     segments = _with_true_rate(segments)
     first, pieces, damage = segments[0], [], None
-    tunings, samples = [Tuning(0, first.center_freq)], 0
+    tunings, samples = [Tuning(0, first.center_freq, sum(first.time))], 0
     for earlier, segment in pairwise([first, *segments]):
         if segment.sample_rate != first.sample_rate and segment.size:
             seconds = samples / first.sample_rate
             raise AmrError(f"{data.path} changes its sample rate after {seconds:g} s; record each rate by itself")
         if segment.center_freq != earlier.center_freq or _samples_were_lost(earlier, segment):
-            tunings += [Tuning(samples, segment.center_freq)] if segment.size else []
+            tunings += [Tuning(samples, segment.center_freq, sum(segment.time))] if segment.size else []
         pieces.append((segment.offset, segment.size))
         samples += segment.size // first.format.bytes
     if sum(pieces[-1]) < data.size:

@@ -4,6 +4,7 @@ import struct
 import zlib
 
 from ...errors import AmrError
+from ...limits import plausible_time
 from ..compression import ZSTD, inflated
 from ..sample_formats import FORMATS, SampleFormat
 from ..span import Span, Tuning
@@ -22,12 +23,13 @@ def has_sdriq_header(start: bytes) -> bool:
 
 def read_sdriq(stored: Stored) -> Span:
     start = stored.start()
-    rate, frequency, _, bits, _, _ = SDRIQ.unpack_from(start)
+    rate, frequency, time, bits, _, _ = SDRIQ.unpack_from(start)
     if bits not in SDRIQ_TYPES:
         raise AmrError(f"{stored.path} has a damaged header, with samples of {bits} bits; try SDRangel's rescuesdriq")
     notes = () if has_sdriq_header(start) else ("its header's checksum is wrong, so check the rate and the frequency",)
     pieces = [(SDRIQ.size, stored.size - SDRIQ.size)]
-    return Span(stored, SDRIQ_TYPES[bits], pieces, rate or None, [Tuning(0, frequency or None)], notes=notes)
+    tuning = Tuning(0, frequency or None, plausible_time(time) or time / 1000)  # older versions count seconds
+    return Span(stored, SDRIQ_TYPES[bits], pieces, rate or None, [tuning], notes=notes)
 
 
 def read_ziq(stored: Stored) -> Span:

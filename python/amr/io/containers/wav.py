@@ -5,6 +5,8 @@ libsndfile reads only the first of a KiwiSDR file's many `data` chunks, and has 
 
 import re
 import struct
+from contextlib import suppress
+from datetime import datetime, timezone
 from typing import BinaryIO
 
 from ...errors import AmrError
@@ -23,7 +25,8 @@ TYPES = {
     (FLOAT, 32): "<f4",
     (FLOAT, 64): "<f8",
 }
-AUXI_FREQUENCY = slice(32, 36)
+AUXI = struct.Struct("<2H2x5H16xI")  # the start as Windows' SYSTEMTIME without its weekday, then the frequency
+RCVR = struct.Struct("<I4xI")  # frequency, and the start in seconds since 1970
 SIZE_LIMIT = 1 << 32
 BODY_BYTES = 4096  # of a chunk, that are enough to understand it
 
@@ -36,11 +39,15 @@ def _format(body: bytes) -> tuple[SampleFormat | None, float]:
     return SampleFormat(TYPES[code, bits], False, channels) if (code, bits) in TYPES else None, float(rate)
 
 
-def _frequency(auxi: bytes) -> float | None:
-    if b"<" not in auxi[:4]:
-        return float(int.from_bytes(auxi[AUXI_FREQUENCY], "little")) or None
-    found = re.search(rb'RadioCenterFreq="(\d+)"', auxi.replace(b"\0", b""))  # SDR Console's XML, in UTF-16
-    return float(found[1]) if found else None
+def _tuning(auxi: bytes) -> Tuning:
+    if b"<" in auxi[:4]:  # SDR Console's XML, in UTF-16
+        stated = {key: float(value) for key, value in re.findall(rb'(\w+)="(\d+)"', auxi.replace(b"\0", b""))}
+        return Tuning(0, stated.get(b"RadioCenterFreq"), stated.get(b"UTCSeconds"))
+    year, month, day, hour, minute, second, milliseconds, frequency = AUXI.unpack_from(auxi.ljust(AUXI.size, b"\0"))
+    time = None
+    with suppress(ValueError):  # some programs leave it empty
+        time = datetime(year, month, day, hour, minute, second, 1000 * milliseconds, timezone.utc).timestamp()
+    return Tuning(0, float(frequency) or None, time)
 
 
 def _chunk_at(file: BinaryIO, offset: int) -> tuple[bytes, int] | None:
@@ -65,8 +72,8 @@ def read_wav(stored: Stored) -> Span:
     if not re.match(MAGIC, stored.start(), re.DOTALL):
         raise AmrError(f"{stored.path} is not a WAV file; if it holds raw samples, give --format and --rate")
     pieces: list[tuple[int, int]] = []
-    coding = frequency = long_size = damage = None
-    layout = Layout.SOUND_CARD
+    coding = long_size = damage = None
+    tuning, layout = Tuning(0, None), Layout.SOUND_CARD
     with stored.open() as file:
         offset = 12
         while offset < stored.size and (chunk := _chunk_at(file, offset)):
@@ -77,9 +84,10 @@ def read_wav(stored: Stored) -> Span:
             elif name == b"ds64":
                 long_size = int.from_bytes(body[8:16], "little")
             elif name == b"auxi":
-                frequency, layout = _frequency(body), Layout.RECEIVER
+                tuning, layout = _tuning(body), Layout.RECEIVER
             elif name == b"rcvr":  # Perseus
-                frequency, layout = float(int.from_bytes(body[:4], "little")) or None, Layout.RECEIVER
+                frequency, time = RCVR.unpack_from(body.ljust(RCVR.size, b"\0"))
+                tuning, layout = Tuning(0, float(frequency) or None, time), Layout.RECEIVER
             elif name == b"kiwi":
                 layout = Layout.RECEIVER
             elif name == b"data":
@@ -93,4 +101,4 @@ def read_wav(stored: Stored) -> Span:
         raise AmrError(f"{stored.path} is a WAV file without a format chunk; it is cut short or damaged")
     if coding[0] is None:
         return read_audio(stored)
-    return Span(stored, coding[0], pieces, coding[1] or None, [Tuning(0, frequency)], damage, layout)
+    return Span(stored, coding[0], pieces, coding[1] or None, [tuning], damage, layout)

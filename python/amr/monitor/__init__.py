@@ -1,0 +1,1 @@
+"""Watching a band for weeks: emitters, the log, alerts and the report."""

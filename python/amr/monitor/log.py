@@ -1,0 +1,173 @@
+"""Appending to the log. Any number of processes on one machine may do so at once."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import NamedTuple
+
+from ..io.text import Report
+from . import hours
+from .emitter import MEMORY, frequency_reach
+from .emitters import Emitters
+from .schema import HOUR, open_for_writing, reporting_errors, transaction
+from .signal import SETTLED_SECONDS, Signal
+
+TWIN_SECONDS = 0.5  # by which two receivers' clocks may differ
+SEAM_SECONDS = 1.5  # between recordings that follow each other; a name gives its time only to the second
+MEASURED = ["start", "duration", "frequency", "bandwidth", "bandwidth_3db", "power_db", "snr_db", "symbol_rate"]
+MEASURED += ["label", "confidence", "uncertainty", "path", "system", "final", "signal_id"]
+_RENEWED = ["time", "cut", "details", *MEASURED]
+_ADD = f"INSERT INTO signals (source_id, watched_for, {', '.join(_RENEWED)}) VALUES (?, ?{', ?' * len(_RENEWED)})"
+_RENEW = f"UPDATE signals SET {', '.join(f'{column} = ?' for column in _RENEWED)} WHERE id = ?"
+_IS_SETTLED = f"(final OR duration >= {SETTLED_SECONDS})"
+_ASSIGN = "UPDATE signals SET emitter_id = ?, twin_of = ?, bursts = ?, duty = ? WHERE id = ?"
+_TWIN = f"""
+    SELECT heard.id, emitter_id
+    FROM signals AS heard INDEXED BY signals_by_time CROSS JOIN sources AS other CROSS JOIN sources AS own
+    WHERE time BETWEEN :time - {TWIN_SECONDS} AND :time + {TWIN_SECONDS} AND source_id != :source
+        AND twin_of IS NULL AND {_IS_SETTLED}
+        AND abs(heard.frequency - :frequency) < :reach AND bandwidth BETWEEN :bandwidth / 4 AND :bandwidth * 4
+        AND other.id = source_id AND :time + 0.001 BETWEEN other.start AND other.end
+        AND own.id = :source AND time + 0.001 BETWEEN own.start AND own.end
+        AND NOT EXISTS (SELECT 1 FROM signals WHERE twin_of = heard.id AND source_id = :source)
+    ORDER BY abs(time - :time), abs(heard.frequency - :frequency) LIMIT 1"""
+
+
+class Origin(NamedTuple):
+    """A recording, or one run of a radio or a stream."""
+
+    name: str
+    settings: str
+    frequency: float
+    fingerprint: str | None = None  # of a recording's samples
+    stated_time: float | None = None  # the start that a recording itself gives
+
+
+class Watch(NamedTuple):
+    start: float  # UTC in seconds since 1970
+    end: float
+    low: float  # Hz
+    high: float
+    unbroken_since: float
+
+
+def _text(value: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return value.encode(errors="replace").decode()
+
+
+class Log:
+    """Call its methods within `writing`, and `begin` first."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._database = path, open_for_writing(path)
+        self.emitters, self._revision = Emitters(self._latest_signals), 0
+        self._source, self._earlier_scans = 0, list[tuple[int, float]]()
+        self._watch: tuple[int, Watch] | None = None  # the row that is growing
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All of it is kept or none. `emitters` is brought up to date before, and saved after."""
+        with reporting_errors(self.path, "write to"), transaction(self._database):
+            changed = (
+                "SELECT revision, id, frequency, hops, merged_into FROM emitters WHERE revision > ? ORDER BY revision"
+            )
+            for self._revision, *emitter in self._database.execute(changed, (self._revision,)).fetchall():  # noqa: B020
+                self.emitters.learn_of(*emitter)
+            yield
+            self._save_emitters()
+
+    def _latest_signals(self, emitter_id: int) -> list[Signal]:
+        columns = ", ".join(each.name for each in fields(Signal) if each.init)
+        query = f"SELECT {columns} FROM signals WHERE emitter_id = ? AND {_IS_SETTLED} ORDER BY id DESC LIMIT {MEMORY}"
+        return [Signal(*row) for row in self._database.execute(query, (emitter_id,))]
+
+    def _save_emitters(self) -> None:
+        changes = self.emitters.take_changes()
+        self._revision += bool(changes.emitters)
+        for signal in changes.moved:
+            self.assign(signal)
+        for number, emitter in changes.emitters.items():
+            heir = self.emitters.current(number)
+            row = {"id": number, "merged_into": None if heir == number else heir, "revision": self._revision}
+            row |= emitter.description()
+            self._database.execute(f"REPLACE INTO emitters ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            if heir != number:
+                self._database.execute("UPDATE signals SET emitter_id = ? WHERE emitter_id = ?", (heir, number))
+
+    def begin(self, origin: Origin) -> float | None:
+        """Returns the start that an earlier scan of the same recording was given, if there was one."""
+        # The same samples under another name and at another frequency, or said to be of another time, are other ones.
+        same = """SELECT id, seconds, start FROM sources WHERE fingerprint = :fingerprint
+            AND (name = :name OR frequency = :frequency)
+            AND (:stated_time IS NULL OR NOT states_time OR abs(start - :stated_time) < 0.001)"""
+        values = origin._replace(name=_text(origin.name), settings=_text(origin.settings))._asdict()
+        earlier = self._database.execute(same, values).fetchall()
+        add = """INSERT INTO sources (name, settings, fingerprint, frequency, states_time)
+            VALUES (:name, :settings, :fingerprint, :frequency, :stated_time IS NOT NULL)"""
+        self._source, self._watch = self._database.execute(add, values).lastrowid or 0, None
+        self._earlier_scans = [(number, seconds) for number, seconds, _ in earlier]
+        return next((start for _, _, start in earlier), None)
+
+    def end(self) -> None:
+        """Of the scans of one recording, the latest stays, unless it was cut short."""
+        self._save_emitters()
+        (seconds,) = self._database.execute("SELECT seconds FROM sources WHERE id = ?", (self._source,)).fetchone()
+        is_best = all(seconds >= 0.999 * other for _, other in self._earlier_scans)
+        for number in [number for number, _ in self._earlier_scans] if is_best else [self._source]:
+            times = "SELECT :id, min(start) - 1, max(end) + 1 FROM sources WHERE id = :id"  # which the indexes are on
+            span = self._database.execute(times, {"id": number}).fetchone()
+            self._database.execute("DELETE FROM signals WHERE source_id = ? AND time BETWEEN ? AND ?", span)
+            self._database.execute("DELETE FROM watches WHERE source_id = ? AND start BETWEEN ? AND ?", span)
+            self._database.execute("DELETE FROM sources WHERE id = ?", (number,))
+            self.emitters.unload()
+
+    def unbroken_since(self, watch: Watch) -> float:
+        """Of a source's first watch, which may carry on from an earlier recording's last."""
+        query = f"""SELECT min(unbroken_since) FROM watches WHERE abs(end - :start) < {SEAM_SECONDS}
+            AND start BETWEEN :start - {HOUR + SEAM_SECONDS} AND :start AND low = :low AND high = :high"""
+        return self._database.execute(query, watch._asdict()).fetchone()[0] or watch.start
+
+    def watched(self, watch: Watch) -> None:
+        """A row ends where the hour does."""
+        grown = """UPDATE sources SET seconds = seconds + :end - :start,
+            start = min(coalesce(start, :start), :start), end = max(coalesce(end, :end), :end) WHERE id = :id"""
+        self._database.execute(grown, {**watch._asdict(), "id": self._source})
+        for hour in range(int(watch.start // HOUR) * HOUR, math.ceil(watch.end), HOUR):
+            piece = watch._replace(start=max(watch.start, hour), end=min(watch.end, hour + HOUR))
+            if self._watch and self._watch[1][2:] == piece[2:] and self._watch[1].start // HOUR * HOUR == hour:
+                self._database.execute("UPDATE watches SET end = ? WHERE id = ?", (piece.end, self._watch[0]))
+            else:
+                add = f"INSERT INTO watches (source_id, {', '.join(Watch._fields)}) VALUES (?, ?, ?, ?, ?, ?)"
+                self._watch = self._database.execute(add, (self._source, *piece)).lastrowid or 0, piece
+
+    def put(self, signal: Signal, result: Report, is_first: bool) -> None:
+        """A signal has one row, which its later results renew. The first sets its `id`."""
+        values = [signal.time, signal.cut, json.dumps(result["details"] or {}), *(result[key] for key in MEASURED)]
+        if is_first:
+            signal.id = self._database.execute(_ADD, (self._source, signal.watched_for, *values)).lastrowid or 0
+        else:
+            self._database.execute(_RENEW, (*values, signal.id))
+
+    def assign(self, signal: Signal) -> None:
+        values = self.emitters.current(signal.emitter_id), signal.twin_of, signal.bursts, signal.duty, signal.id
+        self._database.execute(_ASSIGN, values)
+
+    def twin(self, signal: Signal) -> tuple[int | None, int | None]:
+        """The row and the emitter of the same transmission, if another source that was watching then has it."""
+        values = {"source": self._source, "time": signal.time, "frequency": signal.frequency}
+        values |= {"bandwidth": signal.bandwidth, "reach": frequency_reach(signal) / 2}
+        return self._database.execute(_TWIN, values).fetchone() or (None, None)
+
+    def summarise_an_hour(self, before: float = math.inf) -> bool:
+        """One that ended before that time, and has changed since its last summary. Returns whether there was one."""
+        query = f"SELECT start FROM hours WHERE bands IS NULL AND start + {HOUR} < ? LIMIT 1"
+        if stale := self._database.execute(query, (before,)).fetchone():
+            hours.store(self._database, stale[0])
+        return bool(stale)
+
+    def close(self) -> None:
+        self._database.close()
