@@ -13,7 +13,7 @@ from gnuradio import gr
 
 from .. import amr_python
 from ..detect.settings import SIGNAL_TAG, TaggedFrame
-from ..dsp.detector import DEFAULTS, Detector
+from ..dsp.detector import DEFAULTS
 from ..errors import AmrError, cause
 from ..io.timeline import Dwell, Timeline
 from .backlog import Backlog
@@ -35,7 +35,7 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
     Input: complex samples.
     Output: complex vectors of frame_length, zero after a short signal's end, each tagged `amr_signal` with a
     dictionary: signal_id, start, epoch, duration, frequency, bandwidth, power_db, snr_db, frame_rate, length,
-    background, more and last.
+    background, findings, more and last.
 
     sample_rate: Hz
     center_freq: Hz, added to every frequency
@@ -46,8 +46,9 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
     shed: drop frames that the next block is too slow for, and count them in `shed_frames`; None does so only behind
         a Soapy, UHD, IIO or osmosdr source. Put a Copy block before a slow reader, or the scheduler holds this one up.
     host_clock: take UTC from when samples arrive, unless tags give it; None does so only behind those sources
+    identify: confirm each signal's system, such as DMR, by the catalogue
 
-    All but frame_length, shed and host_clock have a set_ method for use while running. A new rate or frequency
+    All but frame_length and the last three have a set_ method for use while running. A new rate or frequency
     closes the open signals, as do the tags rx_freq, rx_rate and rx_time. Of a tag and a setter, the later one holds.
 
         graph.connect(source, amr.signal_detector(sample_rate=2.4e6), amr.hybrid_classifier())
@@ -64,11 +65,15 @@ class signal_detector(HeldByFlowgraph, gr.basic_block):
         frames_per_second: float = DEFAULTS.frames_per_second,
         shed: bool | None = None,
         host_clock: bool | None = None,
+        identify: bool = True,
     ) -> None:
+        from ..inference.measuring import MeasuringDetector  # SciPy is slow to import, and GRC imports every block
+
         for name, value in {"shed": shed, "host_clock": host_clock}.items():
             if value not in (None, True, False):
                 raise AmrError(f"{name} is {value!r}, but must be True, False, or None for only behind a radio")
-        detector = Detector(
+        detector = MeasuringDetector(
+            identify,
             sample_rate=sample_rate,
             center_freq=center_freq,
             frame_length=frame_length,

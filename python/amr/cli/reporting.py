@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..atomic import replacing
 from ..errors import AmrError
-from ..io.outputs import Output, Write, format_of, line_format, logged, news_only, say
+from ..io.outputs import Output, Write, format_of, line_format, logged, news_only, printed
 from ..io.recording import Recording
 from ..io.text import Report
 from ..monitor.schema import is_log
@@ -104,7 +104,7 @@ def reporting(
 
             output = stack.enter_context(live_table())
         else:
-            output = news_only(line_format(options.style, with_file).output(say))
+            output = news_only(stack.enter_context(printed(line_format(options.style, with_file))))
         stack.push(lambda kind, *_: drop_stdout() if kind is BrokenPipeError else None)  # or the last flush fails too
         outputs.open.append((output, stack))
         yield outputs

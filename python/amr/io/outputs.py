@@ -62,6 +62,11 @@ def say(line: str) -> None:
 
 
 @contextmanager
+def printed(lines: LineFormat) -> Iterator[Output]:
+    yield lines.output(say)
+
+
+@contextmanager
 def logged(path: Path, lines: LineFormat) -> Iterator[Output]:
     """To a file that can be read as it grows, and that ends in a whole line even when the disk fills."""
     with path.open("wb", buffering=0) as file:
