@@ -48,6 +48,11 @@ parameters:
   options: [None, 'True', 'False']
   option_labels: [Behind a radio, Always, Never]
   hide: part
+- id: identify
+  label: Confirm systems
+  dtype: bool
+  default: 'True'
+  hide: part
 
 inputs:
 - domain: stream
@@ -77,7 +82,8 @@ templates:
         max_bandwidth=${max_bandwidth},
         frames_per_second=${frames_per_second},
         shed=${shed},
-        host_clock=${host_clock})
+        host_clock=${host_clock},
+        identify=${identify})
   callbacks:
   - set_sample_rate(${sample_rate})
   - set_center_freq(${center_freq})

@@ -43,6 +43,6 @@ templates:
   - set_center_freq(${center_freq})
 
 documentation: |-
-  A waterfall with a labelled box round each signal, above a list of the signals. Give it the same samples, rate and frequency as the AMR Scanner, and that scanner's results.
+  A waterfall with a labelled box round each signal, a spectrum, and a list of the emitters. A click on a signal inspects it. Give it the same samples, rate and frequency as the AMR Scanner, and that scanner's results.
 
 file_format: 1

@@ -17,6 +17,7 @@ from matplotlib.image import imread
 
 from gnuradio import amr, blocks, gr
 from gnuradio.amr.cli import scan
+from gnuradio.amr.io import plot
 from gnuradio.amr.io.outputs import line_format, logged
 from gnuradio.amr.io.publisher import BACKLOG, Publisher
 from gnuradio.amr.io.recording import open_recording
@@ -188,3 +189,21 @@ def test_a_repeated_recording_is_tagged_at_each_start(recording, band):
     graph.run(3001)
     np.testing.assert_array_equal(sink.data(), np.resize(band, 500_000))
     assert [tag.offset for tag in sink.tags() if str(tag.key) == "rx_rate"] == [0, 400_000]
+
+
+def test_a_plots_labels_do_not_pile_up_and_no_line_lies_on_a_narrow_signal(band, recording, tmp_path, monkeypatch):
+    first, figures = amr.scan(band[:100_000], 1e6)[0], []
+    crowd = [
+        {**first, "frequency": 1.2e4 * number, "bandwidth": 500, "duration": 0.4, "emitter_id": number}
+        for number in range(30)
+    ]
+    crowd[0] |= {"label": "unknown", "confidence": 0.0, "frequency": -2e5}
+    crowd[1] |= {"system": "DMR", "frequency": -3e5}
+    monkeypatch.setattr(plot.Figure, "savefig", lambda figure, path, **_: (figures.append(figure), path.touch()))
+    plot.plot(open_recording(recording, 1e6), crowd, tmp_path / "a.png", "a")
+    axes = figures[0].axes[0]
+    extents = [text.get_window_extent() for text in axes.texts]
+    assert len(extents) >= 4 and all(extent.count_overlaps(extents) == 1 for extent in extents)
+    assert axes.texts[0].get_text() == "unknown undecided" and axes.texts[1].get_text().startswith("QPSK (DMR)")
+    assert max(np.ptp(line[:, 0]) for line in axes.collections[0].get_segments()) < 0.01
+    assert [table_row(crowd[0]).split()[-4], table_row(crowd[1]).split()[-3]] == ["undecided", "DMR"]

@@ -1,4 +1,5 @@
 import json
+import os
 import struct
 import time
 import zlib
@@ -91,6 +92,16 @@ def test_each_sigmf_capture_keeps_its_own_time(command, band, tmp_path, name):
     ended = [each for each in command(name, tmp_path / "a.sigmf-meta")[1] if each["final"]]
     times = [(each["start"], unix_time(each["time"]) - NOON) for each in ended]
     assert np.array(times) == pytest.approx(np.array([(0, 0), (0.1, 60), (0.2, 62)]), abs=1e-3)
+
+
+def test_recordings_with_no_time_and_one_date_are_each_counted_and_a_copy_is_not(command, band, tmp_path):
+    for name, gain in (("a", 1), ("b", 1.1), ("c", 1)):
+        (band[90_000:170_000] * np.float32(gain)).tofile(tmp_path / f"{name}.cf32")
+        os.utime(tmp_path / f"{name}.cf32", (NOON, NOON))
+    (line,) = command("scan", tmp_path, "--rate", "1M", "-o", tmp_path / "log.db")[2]
+    (report,) = command("report", tmp_path / "log.db")[1]
+    assert "file's date" in line and [each["count"] for each in report["emitters"]] == [2, 2]
+    assert unix_time(report["start"]) == pytest.approx(NOON - 0.08, abs=1e-3)
 
 
 def test_a_time_that_is_given_outlives_annotating(command, recording):

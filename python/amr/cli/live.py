@@ -3,22 +3,26 @@
 import argparse
 import os
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from ..blocks.sample_sink import SampleSink
 from ..blocks.scanner import scanner
+from ..blocks.tuning import Tuning
 from ..errors import AmrError
+from ..io.samples import RecentSamples, RecordingSamples, Samples
+from ..io.text import printable
+from ..monitor.alerts import LEAST_RECENT, RECENT_SECONDS
 from ..monitor.log import Origin
 from .arguments import seconds
 from .extras import require
 from .interruption import Interruption
-from .monitoring import Monitoring, recording_origin
+from .monitoring import Monitoring, add_alert_arguments
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting
 from .scanning import add_scanning_arguments, detector_settings, selection
 from .session import Session
-from .sources import add_source_arguments, open_source
+from .sources import Source, add_source_arguments, open_source
 from .warning import warn
 
 WATERFALL_SECONDS = 10.0
@@ -29,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser)
     add_scanning_arguments(parser)
     add_output_arguments(parser)
-    parser.add_argument("--gui", action="store_true", help="show a waterfall with labelled boxes")
+    add_alert_arguments(parser)
+    parser.add_argument("--gui", action="store_true", help="show a waterfall with labelled boxes, and the emitters")
     parser.add_argument("--duration", type=seconds, metavar="S", help="stop after scanning so many seconds of samples")
 
 
@@ -42,6 +47,28 @@ def _application() -> Any:
     return QApplication.instance() or QApplication(["gr_amr"])
 
 
+def _window(samples: Samples, source: Source, title: str) -> Any:
+    from ..gui.window import Window
+
+    window = Window(
+        samples, min(source.recording.duration, WATERFALL_SECONDS) if source.recording else WATERFALL_SECONDS
+    )
+    window.setWindowTitle(f"{printable(title)} — gr-amr")
+    window.resize(window.sizeHint().boundedTo(window.screen().availableSize()))
+    window.show()
+    return window
+
+
+def _samples(source: Source, options: argparse.Namespace) -> tuple[Samples | None, list[Any]]:
+    """For the window and for alerts, if either needs them; and the blocks that collect them."""
+    if not (options.gui or options.keep_iq):
+        return None, []
+    if source.recording:
+        return RecordingSamples(source.recording), []
+    recent = RecentSamples(RECENT_SECONDS, LEAST_RECENT)
+    return recent, [SampleSink(recent, Tuning(1, source.sample_rate, source.center_freq))]
+
+
 def _report_shedding(scanning: scanner) -> None:
     if scanning.shed_frames:
         warn(f"{scanning.shed_frames} frames were shed to keep up with the radio; short signals may have been missed")
@@ -52,47 +79,40 @@ def run(options: argparse.Namespace) -> None:
     check_outputs(options)
     application, source = _application() if options.gui else None, open_source(options)
     with ExitStack() as stack:
-        writers, displays = open_publisher(options, stack), []
-        monitoring = Monitoring(options, stack, source.covers)
+        writers, (samples, sinks) = open_publisher(options, stack), _samples(source, options)
+        monitoring = stack.enter_context(Monitoring(options, source.covers))
         settings = detector_settings(options, source.sample_rate, source.center_freq)
         settings |= {name: getattr(options, name) for name in ("model", "device", "labels", "frame_length")}
         scanning = scanner(**settings, shed=source.is_radio, host_clock=source.recording is None)
         stack.callback(_report_shedding, scanning)
-        if application:
-            from ..blocks.waterfall import waterfall
-
+        if window := application and samples and _window(samples, source, Path(options.source).name):
+            stack.callback(window.close)
             scanning.set_frames_per_second(WATERFALL_RENEWALS)
-            display = waterfall(
-                source.sample_rate,
-                source.center_freq,
-                min(source.recording.duration if source.recording else WATERFALL_SECONDS, WATERFALL_SECONDS),
-            )
-            display.widget.setWindowTitle("gr-amr")
-            display.widget.show()
-            writers, displays = [*writers, display.history.add_result], [display]
+            writers = [*writers, window.history.add_result]
+        if source.recording:
+            monitoring.begin_recording(Path(options.source), source.recording, scanning.detector.timeline)
+        else:
+            origin = Origin(options.source, source.settings, source.center_freq)
+            monitoring.begin_stream(origin, scanning.detector.timeline, samples, source.reach)
         interruption = stack.enter_context(Interruption())
         outputs = stack.enter_context(reporting(options, writers, live=True))
         outputs.begin(source.settings)
-        origin, guess = Origin(options.source, source.settings, source.center_freq), time.time()
-        if source.recording:
-            origin, guess = recording_origin(Path(options.source), source.recording, options)
-        monitoring.monitor.begin(origin, scanning.detector.timeline, guess, source.reach)
-        session = stack.enter_context(Session(source, scanning, displays, outputs, monitoring, options.duration))
+        session = stack.enter_context(Session(source, scanning, sinks, outputs, monitoring, options.duration))
 
-        def is_watched() -> bool:
+        def is_watched(scanned: float | None = None) -> bool:
             """The window stays after a recording's end, until it is closed."""
-            if application is None or interruption.number or session.has_failed:
+            if not (application and window) or interruption.number or session.has_failed:
                 return False
+            window.scanned = scanned if source.recording else None
             application.processEvents()
-            return display.widget.isVisible()
+            return window.isVisible()
 
         has_shed = False
         while session.step():
             if scanning.shed_frames and not has_shed:
                 has_shed = True
                 warn("the classifier cannot keep up with the radio, so some frames are left out")
-            if interruption.number or (application and not is_watched()):
+            if interruption.number or (window and not is_watched(scanning.detector.timeline.end)):
                 session.finish()
-        monitoring.monitor.finish()
         while options.duration is None and is_watched():
             session.step()

@@ -71,7 +71,6 @@ class Outputs:
         self._to_each(lambda output: output.begin(settings))
 
     def write(self, result: Report) -> None:
-        result = {key: value for key, value in result.items() if key != "new"}  # which is only for rules
         self._to_each(lambda output: output.write(result))
 
     def _to_each(self, action: Callable[[Output], None]) -> None:

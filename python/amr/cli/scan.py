@@ -20,7 +20,7 @@ from ..results import Result
 from .arguments import check_output
 from .extras import require
 from .interruption import Interruption
-from .monitoring import Monitoring, recording_origin
+from .monitoring import Monitoring, add_alert_arguments
 from .reporting import add_output_arguments, check_outputs, open_publisher, reporting, warn_of_reading
 from .scanning import add_scanning_arguments, detector_settings, receiver_settings, selection
 from .warning import warn
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="a recording, or a folder of them")
     add_scanning_arguments(parser)
     add_output_arguments(parser)
+    add_alert_arguments(parser)
     parser.add_argument("--annotate", action="store_true", help="write SigMF annotations beside each recording")
     parser.add_argument(
         "--plot",
@@ -141,6 +142,7 @@ def run(options: argparse.Namespace) -> None:
         raise AmrError(f"--time is when one recording began, but there are {len(paths)}")
     check_outputs(options)
     plots, scanned = _plot_paths(options, paths), 0
+    has_other_work = plots or options.annotate or options.keep_iq or options.program
     failures: dict[Path, Exception] = {}
 
     def failure() -> Exception:
@@ -159,8 +161,8 @@ def run(options: argparse.Namespace) -> None:
     if is_batch:  # a bad setting is no file's fault
         checked_settings(**detector_settings(options, options.rate or DEFAULTS.sample_rate, 0.0))
     with ExitStack() as stack:
-        publishers, monitoring = open_publisher(options, stack), Monitoring(options, stack)
-        classifier, monitor = _load_model(options), monitoring.monitor
+        publishers, monitoring = open_publisher(options, stack), stack.enter_context(Monitoring(options))
+        classifier = _load_model(options)
         interruption = stack.enter_context(Interruption())
         outputs = stack.enter_context(reporting(options, publishers, live=False, with_file=is_batch))
         for number, path in enumerate(paths, 1):
@@ -168,15 +170,14 @@ def run(options: argparse.Namespace) -> None:
             with carrying_on(path):
                 recording = only or _open(path, options, path in named)
                 title = f"{number}/{len(paths)} {path.name}" if is_batch else path.name
-                origin, guess = recording_origin(path, recording, options)
                 found, seconds = _scan(recording, classifier, options, title, interruption)
-                monitor.begin(origin, Timeline(recording.dwells()), guess)
+                monitoring.begin_recording(path, recording, Timeline(recording.dwells()))
                 results = monitoring.take(found, seconds, is_last=True)
                 scanned += 1
                 outputs.begin(f"{path}: {recording.settings}" if is_batch else recording.settings)
             for result in results or []:
                 outputs.write({**result, "file": str(path)} if is_batch else result)
-            if not (outputs.open or monitor.has_log or plots or options.annotate):
+            if not (outputs.open or monitoring.has_log or has_other_work):
                 raise outputs.failures[0]
             if interruption.number:  # what is known of part of a file must not replace annotations of all of it
                 break
@@ -188,7 +189,6 @@ def run(options: argparse.Namespace) -> None:
             if results is not None and options.annotate:
                 with carrying_on(path):
                     annotate(path, recording, cast(list[Result], results))
-        monitor.finish()
         if not scanned:
             raise failure()  # from here, so that no empty output replaces a file
     if interruption.number:
@@ -196,7 +196,5 @@ def run(options: argparse.Namespace) -> None:
     # A reader such as `head` that has seen enough is no fault, once the other outputs are complete.
     if lost := [error for error in outputs.failures if not isinstance(error, BrokenPipeError)]:
         raise lost[0]
-    if monitor.error:
-        raise monitor.error
     if failures:
         raise failure()

@@ -38,13 +38,13 @@ class Session:
         self,
         source: Source,
         scanner: Any,
-        displays: Sequence[Any],
+        sinks: Sequence[Any],
         outputs: Outputs,
         monitoring: Monitoring,
         seconds: float | None,
     ) -> None:
         self._source, self._outputs, self._monitoring = source, outputs, monitoring
-        self._fallible = [*source.blocks, scanner, *displays]
+        self._fallible = [*source.blocks, scanner, *sinks]
         self._results: queue.Queue[Report] = queue.Queue(BACKLOG)
         self._open: dict[int, Report] = {}
         self._error: Exception | None = None
@@ -57,8 +57,8 @@ class Session:
         self._gate.set_min_output_buffer(0, BUFFER_SAMPLES)
         self._graph = gr.top_block()
         source.connect(self._graph, self._gate, scanner)
-        for display in displays:
-            self._graph.connect(self._gate, display)
+        for sink in sinks:
+            self._graph.connect(self._gate, sink)
         for block in (source.blocks[0], scanner.detector):
             block.set_log_level("critical")  # an error is reported once, from here
         scanner.classifier.listeners.append(self._enqueue)
@@ -107,8 +107,8 @@ class Session:
                 self._fail(error)
         if self._source.is_radio and not has_ended:
             self._check_radio()
-        if self._monitoring.monitor.error:
-            self._fail(self._monitoring.monitor.error)
+        if self._monitoring.error:
+            self._fail(self._monitoring.error)
         if self._outputs.failures:
             self._fail(self._outputs.failures[0])
         return not has_ended

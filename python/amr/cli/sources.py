@@ -134,7 +134,9 @@ def _stream(options: argparse.Namespace) -> Source:
 def _recording(options: argparse.Namespace) -> Source:
     from ..blocks.recording_source import recording_source
 
-    given, realtime = (options.rate, options.freq, options.format), options.realtime or options.gui
+    # The window plays a recording by itself, and can seek in it sooner if the scan runs ahead.
+    realtime = options.realtime or (options.gui and options.duration is not None)
+    given = options.rate, options.freq, options.format
     block = recording_source(options.source, *given, realtime=realtime, **receiver_settings(options))
     warn_of_reading(options.source, block.recording)
     return Source([block], block.sample_rate, block.center_freq, block.recording.settings, block.recording)

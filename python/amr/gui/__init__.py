@@ -1,1 +1,1 @@
-"""The waterfall window. Only `window` imports Qt."""
+"""The waterfall window. `history`, `playback` and `spectrogram` hold its state, and import no Qt."""

@@ -1,166 +1,162 @@
-"""The waterfall and its list of signals, on PyQt5 as GNU Radio 3.10's own displays are."""
+"""The waterfall window, on PyQt5 as GNU Radio 3.10's own displays are."""
 
-from typing import Any
+import math
+import time
 
-import numpy as np
-from PyQt5 import QtCore, QtGui, QtWidgets
+from PyQt5 import QtCore, QtWidgets
 
-# isort: split
-import pyqtgraph as pg  # it uses the Qt that is already imported
+from ..errors import AmrError, cause
+from ..io.samples import Samples
+from ..io.text import Report, moment, quantity
+from .emitter_list import EmitterList
+from .history import History
+from .inspector import Inspector
+from .playback import Playback
+from .plots import Plots
+from .spectrogram import Spectrogram
 
-from ..errors import AmrError
-from ..io.spectra import colour_range
-from ..io.text import HEADINGS, Report, cells, printable, quantity
-from .history import History, Snapshot
-
-REFRESH_MS = 100
-MOST_BOXES = 100
-NARROWEST_BOX, TICK_PIXELS = 6, 90  # pixels
-ON_AIR, ENDED, CHOSEN = "#ffffff", "#c0c0c0", "#ff5050"
-
-# Its clean-up at exit inspects every object in the process, which makes torch print deprecation warnings.
-pg.setConfigOption("exitCleanup", False)
+REFRESH_MS, WORK_SECONDS, LIST_SECONDS = 80, 0.04, 0.5  # between pictures, on each, and between renewals of the list
+SPANS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 60)  # seconds
+SLIDER_STEPS = 10_000
 
 
-class _FrequencyAxis(pg.AxisItem):
-    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        least = max((high - low) * TICK_PIXELS / max(pixels, 1), 1)
-        decade = 10 ** np.floor(np.log10(least))
-        return [(next(step * decade for step in (1, 2, 5, 10) if step * decade >= least), 0)]
+class Window(QtWidgets.QWidget):
+    """Of a recording or a stream, of which it shows `seconds` at first. Give its `history` their results."""
 
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [quantity(round(value), "Hz", 10) for value in values]
-
-
-class Window(QtWidgets.QSplitter):
-    """The wheel and a drag move along the frequency axis. Choosing a signal in the list marks its box."""
-
-    def __init__(self, history: History) -> None:
+    def __init__(self, samples: Samples, seconds: float) -> None:
         if QtWidgets.QApplication.instance() is None:  # Qt would abort
             raise AmrError("the waterfall needs a QApplication; in GRC, set Generate Options to QT GUI")
-        super().__init__(QtCore.Qt.Orientation.Vertical)
-        self._history, self._drawn = history, -1
-        self._band, self._levels = (0.0, 0.0), np.zeros(0)
-        self._images: list[Any] = []
-        self._listed: list[Report] = []
+        super().__init__()
+        self.history, self.playback = History(samples.timeline), Playback(samples)
+        self.plots, self.table, self.inspector = Plots(), EmitterList(), Inspector(self)
+        self.scanned: float | None = None  # the seconds of a recording that have been, until all have
         self._chosen: int | None = None
-        self.boxes: list[tuple[Any, Any]] = []  # each a rectangle and its caption
+        self._drawn: object = None  # what the picture was last complete for
+        self._is_complete, self._is_listed, self._listed_at, self._ticked_at = False, True, -math.inf, time.monotonic()
+        self._resolution = ""
+        self._set_span(seconds)
+        self.plots.signal_clicked.connect(self._inspect)
+        self.table.emitter_clicked.connect(self._inspect_emitter)
 
-        self.plot = pg.PlotWidget(axisItems={"bottom": _FrequencyAxis("bottom")}, enableMenu=False)
-        self.plot.setLabel("left", "time, s")
-        self.plot.getAxis("left").enableAutoSIPrefix(False)
-        self.plot.setMouseEnabled(x=True, y=False)
-        self.plot.hideButtons()
-        self.plot.setRenderHint(QtGui.QPainter.RenderHint.SmoothPixmapTransform)  # or a carrier's bin may be skipped
-        self.plot.sigXRangeChanged.connect(self._invalidate)
-        self._colours = pg.colormap.get("viridis").getLookupTable(nPts=256)
-
-        self.table = QtWidgets.QTableWidget(0, len(HEADINGS))
-        self.table.setHorizontalHeaderLabels(HEADINGS)
-        self.table.horizontalHeader().setSectionResizeMode(QtWidgets.QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
-        self.table.setEditTriggers(QtWidgets.QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.table.setSelectionMode(QtWidgets.QAbstractItemView.SelectionMode.NoSelection)
-        self.table.cellClicked.connect(self._choose)
-
-        self.addWidget(self.plot)
-        self.addWidget(self.table)
-        self.setSizes([500, 240])
+        splitter, layout = QtWidgets.QSplitter(QtCore.Qt.Orientation.Vertical), QtWidgets.QVBoxLayout(self)
+        splitter.addWidget(self.plots)
+        splitter.addWidget(self.table)
+        splitter.setSizes([580, 220])
+        layout.addLayout(self._controls(seconds))
+        layout.addWidget(splitter, 1)
+        self.status = QtWidgets.QLabel()
+        self.status.setTextFormat(QtCore.Qt.TextFormat.PlainText)
+        self.status.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
+        layout.addWidget(self.status)
         self.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Expanding)
         self._timer = QtCore.QTimer(self)
-        self._timer.timeout.connect(self.redraw)
+        self._timer.timeout.connect(self._tick)
         self._timer.start(REFRESH_MS)
 
     def sizeHint(self) -> QtCore.QSize:
-        return QtCore.QSize(1000, 740)
+        return QtCore.QSize(1100, 860)
 
-    def _invalidate(self, *_: object) -> None:
-        self._drawn = -1
-
-    def _choose(self, row: int, _: int) -> None:
-        self._chosen = self._listed[row]["signal_id"]
-        self._invalidate()
-
-    def redraw(self) -> None:
-        if self._drawn == self._history.changes:
-            return
-        changes, snapshot = self._history.changes, self._history.snapshot()
-        top = max(snapshot.now, self._history.seconds)
-        self.plot.setYRange(top - self._history.seconds, top, padding=0)
-        if snapshot.strips:
-            self._draw_spectra(snapshot)
-        self._draw_boxes(snapshot)
-        self._list(snapshot.signals)
-        self._drawn = changes
-
-    def _draw_spectra(self, snapshot: Snapshot) -> None:
-        strips = snapshot.strips
-        band = (
-            min(strip.center_freq - strip.sample_rate / 2 for strip in strips),
-            max(strip.center_freq + strip.sample_rate / 2 for strip in strips),
+    def _controls(self, seconds: float) -> QtWidgets.QLayout:
+        self.pause, self.loop = QtWidgets.QPushButton("Pause"), QtWidgets.QCheckBox("Loop")
+        self.pause.setCheckable(True)
+        self.pause.toggled.connect(self._set_paused)
+        self.loop.setChecked(self.playback.loops)
+        self.loop.toggled.connect(lambda loops: setattr(self.playback, "loops", loops))
+        self.slider = QtWidgets.QSlider(QtCore.Qt.Orientation.Horizontal)
+        self.slider.setRange(0, SLIDER_STEPS)
+        self.slider.setPageStep(SLIDER_STEPS // 10)
+        self.slider.setSingleStep(SLIDER_STEPS // 100)
+        self.slider.valueChanged.connect(
+            lambda step: self.playback.seek(step / SLIDER_STEPS * self.playback.samples.end)
         )
-        if band != self._band:
-            self._band = band
-            self.plot.setLimits(xMin=band[0], xMax=band[1])
-            self.plot.setXRange(*band, padding=0)
-        pictures = [np.array(strip.rows) for strip in strips]
-        levels = np.array(colour_range(np.concatenate([picture[::8, ::2] for picture in pictures])))
-        self._levels = 0.7 * self._levels + 0.3 * levels if len(self._levels) else levels
-        while len(self._images) > len(strips):
-            self.plot.removeItem(self._images.pop())
-        while len(self._images) < len(strips):
-            self._images.append(pg.ImageItem(axisOrder="row-major", lut=self._colours))
-            self.plot.addItem(self._images[-1])
-        for image, strip, picture in zip(self._images, strips, pictures, strict=True):
-            image.setImage(picture, levels=self._levels)
-            left = strip.center_freq - strip.sample_rate / 2
-            image.setRect(QtCore.QRectF(left, strip.start, strip.sample_rate, strip.end - strip.start))
+        self.span, self.whole_band = QtWidgets.QComboBox(), QtWidgets.QPushButton("Whole band")
+        longest = self.playback.samples.end if self.playback.is_recording else math.inf
+        for span in sorted({seconds, *(min(span, longest) for span in SPANS)}):
+            self.span.addItem(f"Show {span:.3g} s", float(span))
+        self.span.setCurrentIndex(self.span.findData(float(seconds)))
+        self.span.currentIndexChanged.connect(lambda _: self._set_span(self.span.currentData()))
+        self.whole_band.clicked.connect(self.plots.show_all)
+        row = QtWidgets.QHBoxLayout()
+        row.addWidget(self.pause)
+        if self.playback.is_recording:
+            row.addWidget(self.loop)
+            row.addWidget(self.slider, 1)
+        else:
+            row.addStretch()
+        row.addWidget(self.span)
+        row.addWidget(self.whole_band)
+        return row
 
-    def _draw_boxes(self, snapshot: Snapshot) -> None:
-        (left, right), (bottom, top) = self.plot.viewRange()
-        seen = [
-            signal
-            for signal in snapshot.signals
-            if signal["start"] + signal["duration"] > bottom
-            and left - signal["bandwidth"] / 2 < signal["frequency"] < right + signal["bandwidth"] / 2
+    def _set_span(self, seconds: float) -> None:
+        self._seconds, self._spectrogram = seconds, Spectrogram(seconds)
+
+    def _set_paused(self, is_paused: bool) -> None:
+        self.playback.pause(is_paused)
+        self.pause.setText("Play" if is_paused else "Pause")
+
+    def _inspect(self, signal: Report) -> None:
+        self._chosen = self.history.emitter_of(signal)
+        self.table.choose(self._chosen)
+        self.inspector.inspect(signal, self.playback.samples)
+
+    def _inspect_emitter(self, number: int) -> None:
+        """By its latest signal in view, or else its latest of all."""
+        in_view = self.history.between(*self.playback.shown(self._seconds))
+        own = [signal for signal in in_view if self.history.emitter_of(signal) == number]
+        if emitter := self.history.emitters().get(number):
+            self._inspect(next((signal for signal in own if signal["final"]), own[0] if own else emitter["latest"]))
+
+    def _tick(self) -> None:
+        elapsed, self._ticked_at = time.monotonic() - self._ticked_at, time.monotonic()
+        # A recording waits for its picture, and for the hand that is on the slider.
+        self.playback.advance(min(elapsed, 1) * (self._is_complete and not self.slider.isSliderDown()))
+        try:
+            self.redraw(WORK_SECONDS)
+        except Exception as error:  # PyQt would abort the whole program
+            self.status.setText(f"Cannot draw: {cause(error)}")
+
+    def redraw(self, budget: float = math.inf) -> None:
+        """Spending about `budget` seconds on the picture; the rest is left for the next time."""
+        playback = self.playback
+        if self.history.catch_up():
+            self._drawn, self._is_listed = None, False
+        if not self._is_listed and (budget == math.inf or time.monotonic() > self._listed_at + LIST_SECONDS):
+            self.table.show_emitters(self.history.emitters())
+            self._is_listed, self._listed_at = True, time.monotonic()
+        if playback.samples.end:
+            if not playback.is_recording:
+                playback.advance(0)
+            self._draw(budget)
+            with QtCore.QSignalBlocker(self.slider):
+                self.slider.setValue(round(playback.position / playback.samples.end * SLIDER_STEPS))
+        self.status.setText("   ·   ".join(filter(None, self._status())))
+
+    def _draw(self, budget: float) -> None:
+        samples, position = self.playback.samples, self.playback.position
+        start, end = self.playback.shown(self._seconds)
+        dwells = samples.timeline.between(0 if self.playback.is_recording else start, samples.end)
+        edges = [dwell.center_freq + side * dwell.sample_rate / 2 for dwell in dwells for side in (-1, 1)]
+        low, high = self.plots.show_band(min(edges), max(edges))
+        state = (position, self._seconds, low, high, self._chosen, samples.is_growing, self.plots.waterfall.vb.size())
+        if state == self._drawn:
+            return
+        picture = self._spectrogram.picture(samples, start, end, low, high, budget)
+        self.plots.show_picture(picture, start, end, position)
+        signals = self.history.between(start, end)
+        self.plots.overlay.lay_out([(each, self.history.emitter_of(each)) for each in signals], self._chosen)
+        self._is_complete, self._drawn = picture.is_complete, state if picture.is_complete else None
+        self._resolution = f"{quantity(picture.resolution, 'Hz')} a bin"
+
+    def _status(self) -> list[str]:
+        playback, samples = self.playback, self.playback.samples
+        if not samples.end:
+            return [playback.status]
+        epoch = samples.timeline.at(playback.position).epoch
+        return [
+            playback.status,
+            f"{playback.position:.1f} s" + f" of {samples.end:.1f} s" * playback.is_recording,
+            "" if epoch is None else f"{moment(epoch + playback.position)} UTC",
+            self._resolution,
+            "" if self.scanned is None else f"{self.scanned / samples.end:.0%} scanned",
+            "Click a signal to inspect it; the wheel zooms",
         ]
-        seen, captions = seen[:MOST_BOXES], QtGui.QRegion()
-        x_scale, y_scale = (right - left) / max(self.plot.width(), 1), (top - bottom) / max(self.plot.height(), 1)
-        while len(self.boxes) > len(seen):
-            for item in self.boxes.pop():
-                self.plot.removeItem(item)
-        while len(self.boxes) < len(seen):
-            self.boxes.append((QtWidgets.QGraphicsRectItem(), pg.TextItem(color=ON_AIR, fill=(0, 0, 0, 170))))
-            self.boxes[-1][1].textItem.document().setDocumentMargin(1)
-            for depth, item in enumerate(self.boxes[-1], 1):
-                item.setZValue(depth)
-                self.plot.addItem(item, ignoreBounds=True)
-        for (box, caption), signal in zip(self.boxes, seen, strict=True):
-            width = max(signal["bandwidth"], NARROWEST_BOX * x_scale)
-            start, end = max(signal["start"], bottom), min(signal["start"] + signal["duration"], top)
-            box.setRect(signal["frequency"] - width / 2, start, width, end - start)
-            colour = CHOSEN if signal["signal_id"] == self._chosen else ENDED if signal["final"] else ON_AIR
-            box.setPen(pg.mkPen(colour))
-            caption.setText(printable(signal["label"]))  # as plain text
-            # Beside the box where there is room, and left out where it would cover a newer signal's.
-            size = caption.textItem.boundingRect().size().toSize()
-            x = min(signal["frequency"] + width / 2 + 2 * x_scale, right - size.width() * x_scale)
-            y = min(end + size.height() / 2 * y_scale, top)
-            place = QtCore.QRect(QtCore.QPoint(int((x - left) / x_scale), int((top - y) / y_scale)), size)
-            caption.setPos(x, y)
-            caption.setVisible(not captions.intersects(place))
-            captions += place if caption.isVisible() else QtCore.QRect()
-
-    def _list(self, signals: list[Report]) -> None:
-        self.table.setRowCount(len(signals))
-        for row, signal in enumerate(signals):
-            is_chosen = signal["signal_id"] == self._chosen
-            for column, text in enumerate(cells(signal)):
-                item = self.table.item(row, column)
-                if item is None:
-                    self.table.setItem(row, column, item := QtWidgets.QTableWidgetItem())
-                    item.setTextAlignment(QtCore.Qt.AlignmentFlag.AlignCenter)
-                item.setText(text)
-                item.setData(QtCore.Qt.ItemDataRole.ForegroundRole, QtGui.QColor(CHOSEN) if is_chosen else None)
-        self._listed = signals

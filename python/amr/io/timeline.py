@@ -41,6 +41,14 @@ class Timeline:
             if len(known) > 2 * MOST_DWELLS:
                 del known[:MOST_DWELLS]
 
+    def __len__(self) -> int:
+        return len(self._dwells)
+
+    @property
+    def end(self) -> float:
+        with self._lock:
+            return self._dwells[-1].end if self._dwells else 0.0
+
     def _index(self, time: float) -> int:
         return max(bisect_right(self._dwells, time + SLACK, key=lambda dwell: dwell.start) - 1, 0)
 

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from statistics import fmean, median
 from typing import Any
 
@@ -51,6 +52,7 @@ class Emitter:
             signal.duty = min(signal.bursts * self.duration / signal.duration, 1.0)
 
     def refresh(self) -> None:
+        vars(self).pop("description", None)
         self.members = dict(sorted(self.members.items())[-MEMORY:])
         members = list(self.members.values())
         self._times = [signal.time for signal in in_time(members)]
@@ -88,6 +90,7 @@ class Emitter:
     def is_steady(self) -> bool:
         return bool(self.grid and self.grid.is_steady)
 
+    @cached_property
     def description(self) -> dict[str, Any]:
         """As the log and the report give it."""
         clusters = None if self.hops or len(self.members) < 6 else cycle(self.members.values())
@@ -99,29 +102,32 @@ class Emitter:
             "period": period.seconds if period else None,
         }
 
-    def lateness(self, signal: Signal) -> float | None:
-        """How far the signal is from when it was due, in standard deviations. None if that is not known."""
+    def lateness(self, time: float) -> float | None:
+        """How far a start is from when one was due, in standard deviations. None if that is not known."""
         if not self.grid:
             return None
-        period, at, errors = self.grid.seconds, bisect_left(self._times, signal.time), []
-        for time in self._times[max(at - 3, 0) : at + 3]:
-            periods = abs(signal.time - time) / period
+        period, at, errors = self.grid.seconds, bisect_left(self._times, time), []
+        for other in self._times[max(at - 3, 0) : at + 3]:
+            periods = abs(time - other) / period
             if periods < 0.5 and self.hops:  # it sends on one frequency at a time
                 return math.inf
             if 0.5 < periods <= (PAUSE_PERIODS if self.hops else MOST_PERIODS):
                 errors.append(abs(periods - round(periods)) / (self.grid.deviation * math.sqrt(round(periods))))
         return min(errors, default=None)
 
-    def is_due(self, signal: Signal) -> bool | None:
-        lateness = self.lateness(signal)
+    def is_due(self, time: float) -> bool | None:
+        lateness = self.lateness(time)
         return None if lateness is None else lateness < REACH_SPREADS
+
+    def is_scrap(self, signal: Signal) -> bool:
+        return signal.cut and signal.duration < 0.8 * self.duration
 
     def accepts(self, signal: Signal) -> bool:
         if self.system and signal.system and self.system != signal.system:
             return False
         offsets = [abs(own - centre) for own, centre in zip(signal.features, self.centre, strict=True)]
-        is_due, level = self.is_due(signal), min(offsets[POWER], offsets[STRENGTH])
-        is_scrap = signal.cut and signal.duration < 0.8 * self.duration
+        is_due, level = self.is_due(signal.time), min(offsets[POWER], offsets[STRENGTH])
+        is_scrap = self.is_scrap(signal)
         usual_db = REACH_SPREADS * min(self.spread[POWER], self.spread[STRENGTH])
         if self.hops:
             margin = self.bandwidth + (self.high - self.low) * (1 if is_due else HOP_MARGIN)
@@ -150,7 +156,11 @@ class Emitter:
         return distance <= 1
 
     def _has_other_symbol_rate(self, signal: Signal) -> bool:
-        return bool(self.symbol_rate and signal.symbol_rate and abs(signal.symbol_rate / self.symbol_rate - 1) > 0.03)
+        """A clock's harmonic is the same one."""
+        if not (self.symbol_rate and signal.symbol_rate):
+            return False
+        ratio = max(signal.symbol_rate / self.symbol_rate, self.symbol_rate / signal.symbol_rate)
+        return abs(ratio / round(ratio) - 1) > 0.03
 
     def surprise(self, signal: Signal) -> float:
         """The negative log likelihood of the signal being this emitter's, but for a constant."""
@@ -163,7 +173,7 @@ class Emitter:
         total = costs[FREQUENCY] + costs[WIDTH] + min(costs[POWER], costs[STRENGTH]) + costs[LENGTH] * (not signal.cut)
         total += 2 * self._has_other_symbol_rate(signal)
         total -= math.log(self._families[signal.family] + 0.1)  # which also favours an emitter that is often heard
-        if self.grid and (lateness := self.lateness(signal)) is not None:
+        if self.grid and (lateness := self.lateness(signal.time)) is not None:
             total -= math.log(OFF_BEAT_SHARE + math.exp(-(min(lateness, 30) ** 2) / 2) / (2.5 * self.grid.deviation))
         return total
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from .emitter import Emitter, frequency_reach
 from .hopping import beacons_in, channels_of_one, hopper_for, hops_up_to
 from .period import trains
-from .separation import FEWEST, are_alike, are_one, parts
+from .separation import FEWEST, are_alike, are_one, joined_beacons, parts
 from .signal import SETTLED_SECONDS, Signal
 
 MOST_LOADED = 5000  # emitters in memory; without a log, the one that has been silent longest is forgotten
@@ -196,7 +196,7 @@ class Emitters:
         def is_stray(signal: Signal) -> bool:
             emitter = self.get(signal.emitter_id)
             is_alone = emitter and len(emitter.members) < FEWEST and not emitter.grid
-            return bool((is_alone or hopper.is_due(signal)) and hopper.accepts(signal))
+            return bool((is_alone or hopper.is_due(signal.time)) and hopper.accepts(signal))
 
         while strays := list(filter(is_stray, filter(self._may_be_hop, self._recent))):
             self._move(strays, hopper)
@@ -224,13 +224,23 @@ class Emitters:
             self._review_neighbours(self._move(group, None))
 
     def _review_neighbours(self, emitter: Emitter) -> None:
-        for other in self._near(emitter.frequency, emitter.bandwidth):
+        near = self._near(emitter.frequency, emitter.bandwidth)
+        for other in near:
             if other is emitter or not are_alike(emitter, other):
                 continue
             older, younger = sorted([emitter, other], key=lambda each: each.id)
-            if groups := trains([*older.members.values(), *younger.members.values()]):
+            if groups := trains([*older.members.values(), *younger.members.values()], depth=0):
                 self._share_out(groups, [older, younger])
                 return
             if are_one(older, younger):
                 self._move(list(younger.members.values()), older)
                 return
+        for signal in list(emitter.members.values()) if len(near) > 1 else []:
+            if signal.second_emitter_id is None and (pair := joined_beacons(signal, near)):
+                self._part(signal, *pair)
+
+    def _part(self, signal: Signal, first: Emitter, second: Emitter) -> None:
+        self._move([signal], first)
+        signal.duty, second.count = first.duration / signal.duration, second.count + 1
+        signal.second_emitter_id, signal.second_duration = second.id, second.duration
+        self._changes.moved.append(signal)

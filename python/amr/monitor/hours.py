@@ -102,17 +102,26 @@ def _bands(database: sqlite3.Connection, start: float, end: float) -> np.ndarray
     return _table(BAND, edges[used], edges[used + 1], seconds, *extremes_by(groups, starts[watches], ends[watches]))
 
 
+def _transmissions(database: sqlite3.Connection, start: float, end: float) -> np.ndarray:
+    """Rows of emitter, time, seconds on the air, frequency, bandwidth and bursts."""
+    # Two clocks may disagree by more than a burst lasts, so a short twin is left out. A long one may outlast the other.
+    columns = f"""twin_of IS NULL OR duration > 1, coalesce(emitter_id, {NO_EMITTER}), time, duration, frequency,
+        bandwidth, bursts, duty, coalesce(second_emitter_id, {NO_EMITTER}), coalesce(second_duration, 0)"""
+    rows = database.execute(SIGNALS_BETWEEN.format(columns=columns), {"start": start, "end": end}).fetchall()
+    table = np.array(rows, float).reshape(-1, 10)
+    ids, times, durations, frequencies, bandwidths, bursts, duties, others, lengths = table[table[:, 0] > 0, 1:].T
+    first = np.stack([ids, times, durations * duties, frequencies, bandwidths, bursts], axis=1)
+    second = np.stack([others, times + durations - lengths, lengths, frequencies, bandwidths, bursts], axis=1)
+    both = np.concatenate([first, second[others != NO_EMITTER]])
+    return both[(both[:, 1] < end) & (both[:, 1] + both[:, 2] > start)]
+
+
 def summarise(database: sqlite3.Connection, start: float, end: float) -> Summary:
     """What two receivers both heard or watched counts once."""
-    columns = f"twin_of IS NULL OR duration > 1, coalesce(emitter_id, {NO_EMITTER}), time, duration * duty, frequency"
-    columns += ", bandwidth, bursts"
-    rows = database.execute(SIGNALS_BETWEEN.format(columns=columns), {"start": start, "end": end}).fetchall()
-    signals = np.array(rows, float).reshape(-1, 7)
-    # Two clocks may disagree by more than a burst lasts. A long twin may outlast the other's watch, so it stays.
-    signals = signals[(signals[:, 0] > 0) & (signals[:, 2] + signals[:, 3] > start)]
+    signals = _transmissions(database, start, end)
     if not len(signals):
         return Summary(np.zeros(0, EMITTER), np.zeros(0, CHANNEL), _bands(database, start, end))
-    _, ids, times, durations, frequencies, bandwidths, bursts = signals.T
+    ids, times, durations, frequencies, bandwidths, bursts = signals.T
     firsts, lasts = (times - start).clip(0), (times + durations - start).clip(0, end - start)
     channels = channel_numbers(frequencies, bandwidths, lasts - firsts)
     middles, widths = (mean_by(channels, values, lasts - firsts) for values in (frequencies, bandwidths))

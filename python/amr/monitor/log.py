@@ -23,7 +23,8 @@ _RENEWED = ["time", "cut", "details", *MEASURED]
 _ADD = f"INSERT INTO signals (source_id, watched_for, {', '.join(_RENEWED)}) VALUES (?, ?{', ?' * len(_RENEWED)})"
 _RENEW = f"UPDATE signals SET {', '.join(f'{column} = ?' for column in _RENEWED)} WHERE id = ?"
 _IS_SETTLED = f"(final OR duration >= {SETTLED_SECONDS})"
-_ASSIGN = "UPDATE signals SET emitter_id = ?, twin_of = ?, bursts = ?, duty = ? WHERE id = ?"
+_GROUPED = ["emitter_id", "second_emitter_id", "twin_of", "bursts", "duty", "second_duration"]
+_ASSIGN = f"UPDATE signals SET {', '.join(f'{column} = ?' for column in _GROUPED)} WHERE id = ?"
 _TWIN = f"""
     SELECT heard.id, emitter_id
     FROM signals AS heard INDEXED BY signals_by_time CROSS JOIN sources AS other CROSS JOIN sources AS own
@@ -44,6 +45,7 @@ class Origin(NamedTuple):
     frequency: float
     fingerprint: str | None = None  # of a recording's samples
     stated_time: float | None = None  # the start that a recording itself gives
+    seconds: float = 0.0  # of a recording
 
 
 class Watch(NamedTuple):
@@ -93,13 +95,13 @@ class Log:
         for number, emitter in changes.emitters.items():
             heir = self.emitters.current(number)
             row = {"id": number, "merged_into": None if heir == number else heir, "revision": self._revision}
-            row |= emitter.description()
+            row |= emitter.description
             self._database.execute(f"REPLACE INTO emitters ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
-            if heir != number:
-                self._database.execute("UPDATE signals SET emitter_id = ? WHERE emitter_id = ?", (heir, number))
+            for column in _GROUPED[:2] if heir != number else []:
+                self._database.execute(f"UPDATE signals SET {column} = ? WHERE {column} = ?", (heir, number))
 
-    def begin(self, origin: Origin) -> float | None:
-        """Returns the start that an earlier scan of the same recording was given, if there was one."""
+    def begin(self, origin: Origin, guessed_start: float) -> float:
+        """Returns the start to give a recording that has no time: that of an earlier scan of it, or else the guess."""
         # The same samples under another name and at another frequency, or said to be of another time, are other ones.
         same = """SELECT id, seconds, start FROM sources WHERE fingerprint = :fingerprint
             AND (name = :name OR frequency = :frequency)
@@ -110,7 +112,15 @@ class Log:
             VALUES (:name, :settings, :fingerprint, :frequency, :stated_time IS NOT NULL)"""
         self._source, self._watch = self._database.execute(add, values).lastrowid or 0, None
         self._earlier_scans = [(number, seconds) for number, seconds, _ in earlier]
-        return next((start for _, _, start in earlier), None)
+        return next((start for _, _, start in earlier if start), None) or self._free_start(origin, guessed_start)
+
+    def _free_start(self, origin: Origin, start: float) -> float:
+        """Files that were copied together have one date, and would pass for receivers that heard the same signals."""
+        others = "SELECT start, end FROM sources WHERE NOT states_time AND frequency = ? AND end > ? ORDER BY start"
+        for first, last in self._database.execute(others, (origin.frequency, start)).fetchall():
+            if first < start + origin.seconds and last > start:
+                start = last + 2 * SEAM_SECONDS
+        return start
 
     def end(self) -> None:
         """Of the scans of one recording, the latest stays, unless it was cut short."""
@@ -153,8 +163,8 @@ class Log:
             self._database.execute(_RENEW, (*values, signal.id))
 
     def assign(self, signal: Signal) -> None:
-        values = self.emitters.current(signal.emitter_id), signal.twin_of, signal.bursts, signal.duty, signal.id
-        self._database.execute(_ASSIGN, values)
+        values = [getattr(signal, column) for column in _GROUPED]
+        self._database.execute(_ASSIGN, (*map(self.emitters.current, values[:2]), *values[2:], signal.id))
 
     def twin(self, signal: Signal) -> tuple[int | None, int | None]:
         """The row and the emitter of the same transmission, if another source that was watching then has it."""

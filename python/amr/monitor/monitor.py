@@ -31,13 +31,9 @@ class Monitor:
     """
 
     def __init__(self, log: Log | None = None) -> None:
-        self._log, self._emitters, self._numbers = log, log.emitters if log else Emitters(), count()
+        self._log, self.emitters, self._numbers = log, log.emitters if log else Emitters(), count()
         self.error: AmrError | None = None
         self._watch: Watch | None = None  # the latest
-
-    @property
-    def has_log(self) -> bool:
-        return self._log is not None
 
     def _attempt(self, step: Callable[..., Outcome], *arguments: Any) -> Outcome | None:
         """In one transaction."""
@@ -55,8 +51,8 @@ class Monitor:
         self._open: dict[int, tuple[Signal, bool]] = {}  # each with whether it has been grouped
         self._new: set[int] = set()  # the open signals that are the first of their emitters
         self._watch_starts: list[tuple[float, float]] = []  # in the stream, each with its `unbroken_since`
-        earlier_start = self._attempt(self._log.begin, origin) if self._log else None
-        self._guessed_epoch = earlier_start or guessed_start
+        start = self._attempt(self._log.begin, origin, guessed_start) if self._log else None
+        self._guessed_epoch = start or guessed_start
 
     def take(self, results: Iterable[Report], until: float = math.inf, is_last: bool = False) -> list[Report]:
         """Each with its `time`, its `emitter_id` and `new`. The source was watched `until` so many seconds in."""
@@ -70,10 +66,10 @@ class Monitor:
             self._watched(dwell)
         signals = [self._group(result) for result in results]
         if is_last:
-            self._emitters.review_all()
+            self.emitters.review_all()
         named = [self._named(result, signal) for result, signal in zip(results, signals, strict=True)]
         if not self._log:
-            self._emitters.take_changes()
+            self.emitters.take_changes()
         elif is_last:
             self._log.end()
         elif self._watch:
@@ -117,19 +113,19 @@ class Monitor:
         if earlier:
             signal = replace(signal, id=earlier.id, twin_of=earlier.twin_of, watched_for=earlier.watched_for)
         elif abs(signal.frequency - dwell.center_freq) > self._reach:  # the sweep's next step hears it too
-            signal.emitter_id = getattr(self._emitters.match(signal), "id", None)
+            signal.emitter_id = getattr(self.emitters.match(signal), "id", None)
             return signal
         if self._log:
             self._log.put(signal, result, is_first=earlier is None)
         if earlier and is_grouped:
             signal.emitter_id = earlier.emitter_id
-            self._emitters.update(signal)
+            self.emitters.update(signal)
         else:
             if is_settled(result):
                 signal.twin_of, signal.emitter_id = self._log.twin(signal) if self._log else (None, None)
-                self._emitters.add(signal)
+                self.emitters.add(signal)
             else:
-                signal.emitter_id = getattr(self._emitters.match(signal), "id", None)
+                signal.emitter_id = getattr(self.emitters.match(signal), "id", None)
             if self._log:
                 self._log.assign(signal)
         if not result["final"]:
@@ -137,11 +133,11 @@ class Monitor:
         return signal
 
     def _named(self, result: Report, signal: Signal) -> Report:
-        emitter = self._emitters.loaded.get(self._emitters.current(signal.emitter_id))  # type: ignore[arg-type]
+        emitter = self.emitters.loaded.get(self.emitters.current(signal.emitter_id))  # type: ignore[arg-type]
         if emitter and emitter.is_new and is_settled(result):
             emitter.is_new = False
             self._new.add(result["signal_id"])
         is_new = result["signal_id"] in self._new
         if result["final"]:
             self._new.discard(result["signal_id"])
-        return {**result, "emitter_id": self._emitters.current(signal.emitter_id), "new": is_new}
+        return {**result, "emitter_id": self.emitters.current(signal.emitter_id), "new": is_new}

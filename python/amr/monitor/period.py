@@ -106,8 +106,8 @@ def cycle(signals: Iterable[Signal]) -> Period | None:
     return found if found and found.is_steady else None
 
 
-def _is_steady(signals: Iterable[Signal]) -> bool:
-    return bool((found := grid(signals, PROOF)) and found.is_steady)
+def _steady(signals: Iterable[Signal]) -> Period | None:
+    return found if (found := grid(signals, PROOF)) and found.is_steady else None
 
 
 def _has_neighbour(times: np.ndarray, interval: float) -> np.ndarray:
@@ -132,8 +132,10 @@ def trains(signals: Iterable[Signal], depth: int = 2) -> list[list[Signal]] | No
         passed = lags[common[0]] * (1 + 2 * TRAIN_TOLERANCE)
         inside = _has_neighbour(times, float(np.median(lags[common[0] : np.searchsorted(lags, passed)])))
         train, rest = ([ordered[index] for index in np.flatnonzero(side)] for side in (inside, ~inside))
-        if min(len(train), len(rest)) >= FEWEST_IN_TRAIN and _is_steady(train):
-            if _is_steady(rest):
+        if min(len(train), len(rest)) >= FEWEST_IN_TRAIN and (own := _steady(train)):
+            if own.matches(grid(ordered)):  # the rest are those that came between two that were missed
+                return None
+            if _steady(rest):
                 return [train, rest]
             if depth and (others := trains(rest, depth - 1)):
                 return [train, *others]

@@ -35,10 +35,12 @@ CREATE TABLE signals (
     time REAL NOT NULL, watched_for REAL NOT NULL, cut INTEGER NOT NULL, signal_id INTEGER, start REAL,
     duration REAL NOT NULL, frequency REAL NOT NULL, bandwidth REAL NOT NULL, bandwidth_3db REAL, power_db REAL,
     snr_db REAL, symbol_rate REAL, label TEXT NOT NULL, confidence REAL, uncertainty REAL, path TEXT, system TEXT,
-    details TEXT, final INTEGER NOT NULL, bursts INTEGER NOT NULL DEFAULT 1, duty REAL NOT NULL DEFAULT 1);
+    details TEXT, final INTEGER NOT NULL, bursts INTEGER NOT NULL DEFAULT 1, duty REAL NOT NULL DEFAULT 1,
+    second_emitter_id INTEGER REFERENCES emitters, second_duration REAL);
 CREATE INDEX signals_by_time ON signals (time);
 CREATE INDEX long_signals_by_end ON signals (time + duration) WHERE duration > {LONG_SECONDS};
 CREATE INDEX signals_by_emitter ON signals (emitter_id);
+CREATE INDEX signals_by_second ON signals (second_emitter_id) WHERE second_emitter_id IS NOT NULL;
 CREATE INDEX twins ON signals (twin_of) WHERE twin_of IS NOT NULL;
 CREATE TABLE hours (start INTEGER PRIMARY KEY, emitters BLOB, channels BLOB, bands BLOB);
 CREATE INDEX stale_hours ON hours (start) WHERE bands IS NULL;
@@ -55,7 +57,7 @@ _OLD_END, _NEW_END = "old.time + old.duration", "new.time + new.duration"
 _TRIGGERS = {
     "signal_added": f"INSERT ON signals BEGIN {_stale('new.time', _NEW_END)}",
     "signal_grown": f"UPDATE ON signals BEGIN {_stale(f'min({_OLD_END}, {_NEW_END})', f'max({_OLD_END}, {_NEW_END})')}",
-    "signal_regrouped": f"UPDATE OF emitter_id, twin_of ON signals BEGIN {_stale('new.time', _NEW_END)}",
+    "signal_regrouped": f"UPDATE OF emitter_id, twin_of, duty ON signals BEGIN {_stale('new.time', _NEW_END)}",
     "signal_deleted": f"""DELETE ON signals BEGIN {_stale("old.time", _OLD_END)}
         UPDATE signals SET twin_of = nullif((SELECT min(id) FROM signals WHERE twin_of = old.id), id)
         WHERE twin_of = old.id;""",

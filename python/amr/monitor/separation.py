@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -15,6 +15,7 @@ FEWEST, FEWEST_TURNS = 4, 3  # signals of an emitter that is split off, and time
 LEAST_DB, LEAST_BANDWIDTHS, LEAST_RATIO = 3.0, 0.1, math.log(1.2)  # differences that are worth a split
 CLEAR, CLEAR_WHEN_FEW = 4.5, 40  # standard deviations between two groups: the first, and the second ÷ their signals
 CONFIDENT, LEAST_FAMILY_SHARE = 0.8, 0.15  # a rarer family is taken for the classifier's mistakes
+JOINED = 1.1  # times the usual duration
 
 Group = list[Signal]
 
@@ -44,7 +45,7 @@ def _threshold(values: np.ndarray, least: float) -> float | None:
 def _traits(signals: Sequence[Signal], emitter: Emitter) -> Iterator[tuple[np.ndarray, float, bool]]:
     """Each as its values, NaN where unknown; the least difference; and whether it alone tells emitters apart."""
     features = np.array([signal.features for signal in signals])
-    features[[signal.cut and signal.duration < 0.8 * emitter.duration for signal in signals]] = np.nan
+    features[[emitter.is_scrap(signal) or signal.duty < 1 for signal in signals]] = np.nan
     if all(signal.twin_of is None for signal in signals):  # each receiver has levels of its own
         power, strength = (features[:, each] - emitter.centre[each] for each in (POWER, STRENGTH))
         yield np.where(np.abs(power) < np.abs(strength), power, strength), LEAST_DB, True
@@ -88,6 +89,15 @@ def parts(emitter: Emitter) -> list[Group] | None:
     return None if emitter.is_steady else trains(signals)
 
 
+def _lie_apart(first: np.ndarray, second: np.ndarray, least: float) -> bool:
+    """By medians, which a few signals in the wrong group do not move."""
+    sides = [values[~np.isnan(values)] for values in (first, second)]
+    if not all(map(len, sides)):
+        return False
+    deviation = 1.5 * max(np.median(np.abs(values - np.median(values))) for values in sides)
+    return bool(abs(np.median(sides[0]) - np.median(sides[1])) >= max(least, (CLEAR - 1) * deviation))
+
+
 def are_alike(first: Emitter, second: Emitter) -> bool:
     """Whether nothing but their timing could tell two emitters on one channel apart, and that has yet to."""
     if first.grid and first.is_steady and second.is_steady and not first.grid.matches(second.grid):
@@ -95,13 +105,19 @@ def are_alike(first: Emitter, second: Emitter) -> bool:
     ours, theirs = list(first.members.values()), list(second.members.values())
     if not any(map(first.accepts, theirs[-3:])) and not any(map(second.accepts, ours[-3:])):
         return False
+    has_other_period = bool(first.grid and second.grid and not first.grid.matches(second.grid))
     for values, least, is_telling in _traits(ours + theirs, first):
-        known = ~np.isnan(values)
-        cut = known[: len(ours)].sum()
-        is_clear = 0 < cut < known.sum() and _separation(values[known], least)[1][cut - 1] >= CLEAR - 1
-        if is_telling and is_clear:
+        if (is_telling or has_other_period) and _lie_apart(values[: len(ours)], values[len(ours) :], least):
             return False
     return first.family == second.family or min(first.confidence, second.confidence) < CONFIDENT
+
+
+def joined_beacons(signal: Signal, near: Sequence[Emitter]) -> tuple[Emitter, Emitter] | None:
+    """The two whose bursts came so close that they are this one signal: one due at its start, and one at its end."""
+    end = signal.time + signal.duration
+    beacons = [each for each in near if each.grid and signal.duration > JOINED * each.duration]
+    pairs = permutations(beacons, 2)
+    return next(((one, two) for one, two in pairs if one.is_due(signal.time) and two.is_due(end - two.duration)), None)
 
 
 def are_one(first: Emitter, second: Emitter) -> bool:

@@ -30,7 +30,9 @@ class Signal:
     twin_of: int | None = None  # the same transmission, as another source gave it
     emitter_id: int | None = None
     bursts: int = 1  # hops that came back to its frequency so soon that the detector joined them
-    duty: float = 1.0  # the share of its duration that those fill
+    duty: float = 1.0  # the share of its duration that its emitter was on
+    second_emitter_id: int | None = None  # another beacon, whose burst the detector joined to its end
+    second_duration: float | None = None
     # Frequency, log bandwidth, power, carrier-to-noise density in dB, and log duration. A change of gain moves only the
     # power, and a change of noise only the density, so the one that has moved less counts.
     features: tuple[float, ...] = field(init=False)
