@@ -48,6 +48,17 @@ parameters:
   options: [None, 'True', 'False']
   option_labels: [Behind a radio, Always, Never]
   hide: part
+- id: host_clock
+  label: Time from the host's clock
+  dtype: enum
+  options: [None, 'True', 'False']
+  option_labels: [Behind a radio, Always, Never]
+  hide: part
+- id: identify
+  label: Confirm systems
+  dtype: bool
+  default: 'True'
+  hide: part
 - id: frame_length
   label: Frame length (TorchScript only)
   dtype: raw
@@ -105,6 +116,8 @@ templates:
         max_bandwidth=${max_bandwidth},
         frames_per_second=${frames_per_second},
         shed=${shed},
+        host_clock=${host_clock},
+        identify=${identify},
         frame_length=${frame_length},
         labels=${labels},
         expert_threshold=${expert_threshold},

@@ -24,6 +24,7 @@ _HOMES = {
     "waterfall": ".blocks.waterfall",
     "zmq_sink": ".blocks.zmq_sink",
     "result_filter": ".blocks.result_filter",
+    "signal_extractor": ".blocks.signal_extractor",
     "scan": ".inference.scan",
     "extract": ".inference.extract",
     "load_model": ".inference.load",

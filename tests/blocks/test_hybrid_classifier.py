@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from comparing import like
 from radio import framer, fsk, noise, placed, play, psk, results_of, three_signals
 
 from gnuradio import amr, blocks, gr
@@ -92,4 +93,4 @@ def test_a_stream_that_was_cut_off_leaves_nothing_for_the_next(rng, block):
     )
     assert not any(result["final"] for result in results_of(first, amr.signal_detector(), cut, block))
     fresh = results_of(second, amr.signal_detector(), amr.hybrid_classifier())
-    assert results_of(second, amr.signal_detector(), block)[-1] == pytest.approx(fresh[-1], abs=1e-4)
+    assert results_of(second, amr.signal_detector(), block)[-1] == like(fresh[-1])

@@ -18,7 +18,7 @@ def tuned_qpsk(rng, frames):
 
 def test_estimates_match_what_was_sent(rng):
     results = measure(tuned_qpsk(rng, 10))
-    typical = {key: np.median([result[key] for result in results]) for key in results[0]}
+    typical = {key: np.median([result[key] for result in results]) for key in results[0] if results[0][key]}
     assert typical["frequency"] == pytest.approx(1.02e6, abs=300)
     assert typical["bandwidth_3db"] == pytest.approx(25e3, rel=0.1)
     assert typical["bandwidth"] == pytest.approx(1.17 * 25e3, rel=0.07)
@@ -30,7 +30,7 @@ def test_estimates_match_what_was_sent(rng):
 @pytest.mark.parametrize("value", [0, np.nan, np.inf, None])
 def test_frames_without_a_signal_give_finite_numbers_and_no_symbol_rate(rng, value):
     (result,) = measure(noise(rng, 4096) if value is None else np.full(4096, value))
-    assert result.pop("symbol_rate") is None
+    assert [result.pop(key) for key in ("symbol_rate", "time", "details")] == [None] * 3
     assert np.isfinite(list(result.values())).all()
     assert result["snr_db"] <= 0
 

@@ -1,4 +1,5 @@
 import pytest
+from comparing import like
 from radio import noise, results_of, three_signals
 
 from gnuradio import amr
@@ -18,7 +19,7 @@ def test_each_signal_is_named_once_even_at_the_end_of_the_stream(rng):
 def test_it_agrees_with_scan_over_an_array_whatever_the_chunk_size(rng, most_items):
     samples = three_signals(rng)
     expected = amr.scan(samples, 1e6, center_freq=433e6)
-    assert finals(samples, most_items=most_items) == [pytest.approx(result, abs=1e-4) for result in expected]
+    assert finals(samples, most_items=most_items) == [like(result) for result in expected]
 
 
 def test_noise_yields_nothing(rng):

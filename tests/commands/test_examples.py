@@ -64,6 +64,12 @@ def test_an_example_runs_to_its_end(compiled, example):
     assert all(text in done.stdout for text in PRINTED[example]), done.stdout
 
 
+def test_the_extractor_example_saves_the_bursts(compiled, band):
+    band.tofile(compiled / "band_433.92M_2400k.cf32")
+    subprocess.run([sys.executable, "save_unknown_bursts_example.py"], cwd=compiled, check=True, timeout=100)
+    assert len(list(compiled.glob("bursts/*.sigmf-data"))) == 3
+
+
 @pytest.mark.parametrize("example", SHOWN)
 def test_an_example_shows_its_signals(compiled, example, band):
     pytest.importorskip("PyQt5")

@@ -14,6 +14,7 @@ from ..detect.settings import SIGNAL_TAG, TaggedFrame
 from ..dsp.tuned_parameters import Place
 from ..io.text import Report
 from ..limits import LONGEST_FRAME, checked_count
+from ..units import iso_time
 from .failure import fail
 from .lifetime import HeldByFlowgraph
 from .result_sink import RESULT_PORT, let_sinks_catch_up
@@ -146,10 +147,14 @@ class FrameSink(HeldByFlowgraph, gr.basic_block):
         whole = len(frames) - len(frames) % self.frames_per_result
         if whole:
             pools = frames[:whole].reshape(-1, self.frames_per_result, self.frame_length)
-            self._publish(self.report_tuned(pools, self._tuning.place(first)))
+            self._publish_tuned(pools, first)
         if to_the_end and whole < len(frames):
-            self._publish(self.report_tuned(frames[None, whole:], self._tuning.place(first + whole)))
+            self._publish_tuned(frames[None, whole:], first + whole)
         return len(frames) if to_the_end else whole
+
+    def _publish_tuned(self, pools: np.ndarray, first: int) -> None:
+        reports = self.report_tuned(pools, self._tuning.place(first))
+        self._publish([{**report, "time": iso_time(report["start"], self._tuning.epoch)} for report in reports])
 
     def _publish(self, reports: Sequence[Report]) -> None:
         amr_python.publish(self.to_basic_block(), RESULT_PORT, list(reports))

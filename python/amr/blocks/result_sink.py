@@ -34,7 +34,9 @@ class ResultSink(HeldByFlowgraph, gr.basic_block):
         try:
             if not isinstance(result := pmt.to_python(message), dict):
                 raise TypeError("a message is not a dictionary; connect the result port of an AMR block")
-            self._take(result)
+            self._take(
+                result | {"details": {}} if result.get("details", {}) is None else result
+            )  # PMT has no empty one
         except Exception as error:
             if self.error is None:
                 fail(self, error)

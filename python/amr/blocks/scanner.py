@@ -30,7 +30,7 @@ class scanner(gr.hier_block2):
     model: a shipped model's name, a model file or a TorchScript file
     device: auto, cpu or cuda
     labels, frame_length, expert_threshold, reject_threshold, novelty_threshold: as for hybrid_classifier
-    threshold_db, min_bandwidth, max_bandwidth, frames_per_second, shed: as for signal_detector
+    threshold_db, min_bandwidth, max_bandwidth, frames_per_second, shed, host_clock, identify: as for signal_detector
 
     It follows a radio's tags, and has the set_ methods of both blocks.
 
@@ -54,7 +54,7 @@ class scanner(gr.hier_block2):
         shed: bool | None = None,
         **detector_settings: Any,
     ) -> None:
-        super().__init__("scanner", gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
+        super().__init__(type(self).__name__, gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0))
         self.message_port_register_hier_out("result")
         self.classifier = hybrid_classifier(
             model,

@@ -1,13 +1,13 @@
 """`gr_amr extract`."""
 
 import argparse
-import os
 from pathlib import Path
 
 from ..demod.audio import AUDIO_RATE
 from ..demod.bits import LINE_CODES
 from ..dsp.cutter import Piece
 from ..errors import AmrError
+from ..inference.extract import check_request
 from ..io import signal_files
 from ..io.outputs import line_format, printed
 from ..io.sample_formats import FORMATS
@@ -39,15 +39,10 @@ def _write(cut: Piece, options: argparse.Namespace) -> Path | None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..inference.extract import check_request
-
     check_request(options.kind, options.out_rate, options.line_code)
     if options.out_format and options.kind != "iq":
         raise AmrError("--out-format is the sample type of IQ; audio is 16-bit WAV, and bits are text")
-    recording, folder = opened(options), options.output
-    if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise AmrError(f"cannot write into {folder}: it is not a folder that can be written to")
-    folder.mkdir(parents=True, exist_ok=True)
+    recording, folder = opened(options), signal_files.writable_folder(options.output)
     results = list(filter(selection(options), everything := scanned(recording, options)))
     if not results:
         warn(f"none of the {len(everything)} signals meets the rule" if everything else "found no signals")

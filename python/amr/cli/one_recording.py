@@ -8,7 +8,9 @@ from ..dsp.cutter import Piece, cut_signals
 from ..errors import AmrError
 from ..io.recording import Recording, open_recording
 from ..io.spool import Spooler
+from ..io.timeline import Timeline
 from ..results import Result
+from ..units import iso_time
 from .reporting import warn_of_reading
 from .scanning import add_scanning_arguments, detector_settings, receiver_settings, selection
 
@@ -35,7 +37,9 @@ def scanned(recording: Recording, options: argparse.Namespace, runners_up: bool 
 
     classifier = load_model(options.model, options.device, options.labels, options.frame_length)
     settings = detector_settings(options, recording.sample_rate, recording.center_freq)
-    return in_order(scan_chunks(recording.stream(), classifier, runners_up=runners_up, **settings))
+    results = in_order(scan_chunks(recording.stream(), classifier, runners_up=runners_up, **settings))
+    timeline = Timeline(recording.dwells())
+    return [{**result, "time": iso_time(result["start"], timeline.at(result["start"]).epoch)} for result in results]
 
 
 def whole_cuts(

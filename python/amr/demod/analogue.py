@@ -90,8 +90,8 @@ def voice_carrier(excerpt: Excerpt) -> float | None:
     first, rows = int(excerpt.rate / PITCH_HZ[1]), np.arange(len(echoes))
     lags = likeness[:, first:-1].argmax(axis=1) + first
     voiced = rows[(likeness[rows, lags] > 0.25) & (lags > first)]
-    if len(voiced) < 6 or np.unique(lags[voiced] // 2, return_counts=True)[1].max() > 0.7 * len(voiced):
-        return None  # the tones of a modem have one pitch
+    if len(voiced) < 6 or np.sort(np.bincount(lags[voiced]))[-3:].sum() > 0.55 * len(voiced) + 3:
+        return None  # the tones of a modem have one pitch and its multiples
     exact = np.array([vertex(likeness[row], lags[row]) for row in voiced])
     phases = np.angle(echoes[voiced, lags[voiced]])
     phases += np.angle(echoes[voiced, lags[voiced] + 1] / echoes[voiced, lags[voiced] - 1]) / 2 * (exact - lags[voiced])

@@ -41,10 +41,23 @@ class Lock(NamedTuple):
         """The log-likelihood of a symbol, over that in a Gaussian cloud."""
         return float(-np.log(len(self.points) * (self.error + 1e-6)))
 
+    @property
+    def is_locked(self) -> bool:
+        """A ring of symbols whose carrier is lost fits 8PSK too, but its errors all lie along the ring."""
+        errors = (self.values - self.points[self.decided]) * np.exp(-1j * np.angle(self.points[self.decided]))
+        is_ring = self.name == "8PSK" and errors.imag.var() > max(0.035, 3 * errors.real.var())
+        return self.fit > LEAST_FIT and not is_ring
+
 
 @cache
 def _weights(name: str) -> np.ndarray:
     return ring_weights(*CONSTELLATIONS[name])
+
+
+def _tone(series: np.ndarray) -> tuple[float, float]:
+    """The frequency and the height of the strongest."""
+    spectrum = np.abs(fft.fft(series, size := fft.next_fast_len(4 * len(series))))
+    return (vertex(spectrum, int(spectrum.argmax())) / size + 0.5) % 1 - 0.5, float(spectrum.max())
 
 
 def _carrier(values: np.ndarray, name: str) -> np.ndarray:
@@ -53,9 +66,14 @@ def _carrier(values: np.ndarray, name: str) -> np.ndarray:
     if "APSK" not in name and "QAM" not in name:
         weights = np.minimum(radius, 1.2) ** 2 * np.sign(_weights(name).sum())  # at any SNR
     raised = weights * np.exp(1j * harmonic * np.angle(values))
-    spectrum = np.abs(fft.fft(raised, size := fft.next_fast_len(4 * len(values))))
-    frequency = (vertex(spectrum, int(spectrum.argmax())) / size + 0.5) % 1 - 0.5
-    return np.interp(np.arange(len(values)), *followed_phase(raised, frequency, 8)) / harmonic
+    times, third = np.arange(len(values)), len(values) // 3
+    # A satellite's carrier slides, which the product of two stretches shows as a tone.
+    slopes = [0.0, _tone(raised[third:] * raised[:-third].conj())[0] / third] if third > 20 else [0.0]
+    chirps = [slope * times**2 / 2 for slope in slopes]
+    straightened = [raised * np.exp(-2j * np.pi * chirp) for chirp in chirps]
+    tones = [_tone(series) for series in straightened]
+    best = int(tones[-1][1] > 1.2 * tones[0][1])
+    return (np.interp(times, *followed_phase(straightened[best], tones[best][0], 8)) + chirps[best]) / harmonic
 
 
 def _nearest(values: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from ..dsp.excerpt import Excerpt, interpolated, power
 from .levels import PLAIN_BLUR, Levels, fit_levels
-from .lines import Line, Lines, swells
+from .lines import Line, Lines, distinct, swells
 from .runs import Runs, smoothed, timing_of, two_levels, typical_level
 
 FASTEST, SLOWEST = 1.6, 0.004  # symbol rates, in bandwidths
@@ -65,8 +65,9 @@ def mean_frequency(excerpt: Excerpt, instants: np.ndarray, span: float) -> np.nd
 
 def _shortest_run(levels: Levels) -> int:
     """In symbols, of those runs that are not rare."""
-    changes = np.flatnonzero((np.diff(levels.symbols) != 0) & levels.used[1:] & levels.used[:-1])
-    runs = np.sort(np.diff(changes))
+    runs = np.sort(levels.runs)
+    if levels.order > 8:
+        return int(np.median(runs)) if len(runs) else 0
     if len(runs) < 8 or runs[len(runs) // 25] == runs[-1 - max(1, len(runs) // 50)]:
         return 0  # nothing but reversals, which a tone makes too
     return int(runs[len(runs) // 8])
@@ -88,15 +89,18 @@ class FskReceiver:
         return max((lines.height(symbol_rate, tolerance) for lines in self._lines.values()), default=0.0)
 
     def _clocks(self) -> Iterator[float]:
-        excerpt, found = self._excerpt, list[Line]()
+        excerpt, found = self._excerpt, list[tuple[Line, int]]()
         for span, lines in self._lines.items():
             fastest = min(FASTEST * excerpt.bandwidth, excerpt.rate / span)
-            found += lines.strongest(max(SLOWEST * excerpt.bandwidth, fastest / 16), fastest, 3, least=12)
-        tried = list[float]()
-        for line in sorted(found, key=lambda line: -line.height):
-            if len(tried) < MOST_TRIED and all(abs(line.frequency / other - 1) > 0.01 for other in tried):
-                tried.append(line.frequency)
-                yield line.frequency
+            slowest = max(SLOWEST * excerpt.bandwidth, fastest / 16)
+            found += [(line, span) for line in lines.strongest(slowest, fastest, 3, least=12)]
+        found.sort(key=lambda pair: -pair[0].height)
+        rates = [line.frequency for line, _ in found]
+        if len(found) > 1:  # harmonics and the combs of repeated words stand out too, but the clock has the most power
+            span = found[0][1]
+            fastest = min(FASTEST * excerpt.bandwidth, excerpt.rate / span)
+            rates = self._lines[span].most_powerful(fastest / (4 if span == SPANS[0] else 12), fastest) + rates
+        return islice(distinct(rates, 0.01), MOST_TRIED)
 
     def _levels(self, instants: np.ndarray, period: float, like: Levels | None = None) -> Levels | None:
         excerpt = self._excerpt
@@ -114,6 +118,8 @@ class FskReceiver:
         """The power of PSK dips as its phase moves, and the frequency of analogue FM never holds still."""
         excerpt, instants = self._excerpt, tones.instants[tones.levels.used]
         period = excerpt.rate / tones.symbol_rate
+        if tones.levels.order == 2 and tones.levels.blur < PLAIN_BLUR / 2 and period < 10 * excerpt.cycle:
+            return True
         if period * 0.45 < excerpt.cycle:
             middle, edge = (interpolated(excerpt.power, instants + shift) for shift in (0, period / 2))
             return bool(
@@ -140,7 +146,8 @@ class FskReceiver:
         if not levels or levels.order == 3 or not self._is_keyed(tones := Tones(symbol_rate, instants, levels)):
             return None
         between = self._levels(instants + period / 2, period, like=levels)
-        return tones if not between or between.blur > EYE_CONTRAST * levels.blur else None
+        is_shut = not between or between.blur > EYE_CONTRAST * levels.blur or between.smear > levels.smear + 0.2
+        return tones if is_shut else None
 
     def clocked(self, symbol_rate: float) -> Tones | None:
         """With a clock near `symbol_rate`, or at a fraction of it if the symbols turn out to be longer."""
@@ -149,8 +156,7 @@ class FskReceiver:
             return None
         if shortest == 1:
             return tones
-        changes = np.flatnonzero((np.diff(tones.levels.symbols) != 0) & tones.levels.used[1:])
-        is_on_grid = np.mean(np.diff(changes) % shortest == 0) > 0.85
+        is_on_grid = np.mean(tones.levels.runs % shortest == 0) > 0.85
         return self.clocked(symbol_rate / shortest) if is_on_grid else self.unclocked(shortest / symbol_rate)
 
     def unclocked(self, seconds: float) -> Tones | None:

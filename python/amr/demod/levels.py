@@ -27,6 +27,11 @@ class Levels(NamedTuple):
     values: np.ndarray  # without the smear, on the scale of `symbols`
     used: np.ndarray  # whether each counted in the fit
 
+    @property
+    def runs(self) -> np.ndarray:
+        """The symbols from each change of level to the next."""
+        return np.diff(np.flatnonzero((np.diff(self.symbols) != 0) & self.used[1:] & self.used[:-1]))
+
 
 def _settled(values: np.ndarray, used: np.ndarray, rough: np.ndarray, order: int) -> Levels | None:
     """From `rough` values on the scale of symbols, by turns of deciding and of fitting the pulse to the decisions."""
@@ -51,7 +56,7 @@ def _settled(values: np.ndarray, used: np.ndarray, rough: np.ndarray, order: int
     spacing, counts = float(taps[: len(LAGS)].sum()), np.bincount(symbols[used], minlength=order)
     if spacing < 0.5 * main or np.count_nonzero(counts) < 0.7 * order or not (counts[0] and counts[-1]):
         return None
-    if order > 2 and counts.max() > 0.7 * counts.sum():  # the spikes of PSK's jumps on a steady frequency
+    if order > 2 and counts.max() > 0.6 * counts.sum():  # the spikes of PSK's jumps on a steady frequency
         return None
     smear = (taps[1] + taps[3]) / 2 / spacing
     return Levels(symbols, order, spacing, taps[-2], 2 * taps[-1] / count, smear, blur, rough, used)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 
 from ..dsp.excerpt import Excerpt, power
-from .lines import BLOCK_PERIODS, Line, Lines, crossings, followed_phase, swells
+from .lines import BLOCK_PERIODS, SIGNIFICANT, Line, Lines, crossings, distinct, followed_phase, swells
 from .runs import smoothed
 
 SLOWEST, SHAPED, FASTEST = 0.08, 0.5, 1.12  # symbol rates in bandwidths; a shaped pulse has at least the second
@@ -86,16 +86,21 @@ class LinearReceiver:
     def clock_height(self, symbol_rate: float, tolerance: float) -> float:
         return self._lines.height(symbol_rate, tolerance)
 
+    def pair_height(self, bit_rate: float) -> float:
+        pair = self.pair()
+        return pair[0].height if pair and abs((pair[1].frequency - pair[0].frequency) / bit_rate - 1) < 0.01 else 0.0
+
     def pair(self) -> tuple[Line, Line] | None:
         """The two lines in the square of MSK or OQPSK, which lie their bit rate apart."""
         width = self._excerpt.bandwidth
-        lines = [self._squared.strongest(low * width, (low + 0.75) * width, least=12) for low in (-1.05, 0.3)]
-        if not all(lines):
+        sides = [self._squared.strongest(low * width, (low + 0.75) * width, 2, least=12) for low in (-1.05, 0.3)]
+        if not all(sides):
             return None
-        (low,), (high,) = lines
-        middle = self._squared.height((low.frequency + high.frequency) / 2) + 1
-        is_even = abs(low.frequency + high.frequency) < 0.3 * width and min(low.height, high.height) > middle
-        return (low, high) if is_even else None
+        low, high = sides[0][0], sides[1][0]
+        others = [line.height for side in sides for line in side[1:]]
+        others.append(self._squared.height((low.frequency + high.frequency) / 2))
+        is_even = abs(low.frequency + high.frequency) < 0.3 * width
+        return (low, high) if is_even and low.height + high.height > 2.5 * max(others) else None
 
     def roll_off(self, symbol_rate: float) -> float | None:
         excerpt = self._excerpt
@@ -122,18 +127,30 @@ class LinearReceiver:
         matched = _matched(excerpt.part(0, int(1000 * excerpt.rate / symbol_rate)), Clock(symbol_rate), 6)
         instants = _timed(matched, symbol_rate)
         levels = [power(matched.at(instants + shift * matched.rate / symbol_rate)) for shift in (0, 0.5)]
-        is_on = smoothed(levels[0], 15) > 0.3 * levels[0].mean()
-        first, second = (np.mean(level[is_on] ** 2) / (level[is_on].mean() ** 2 + 1e-30) for level in levels)
+        is_on, gain = smoothed(levels[0], 15) > 0.3 * levels[0].mean(), smoothed(levels[0], 101) + 1e-30
+        first, second = (np.mean(level**2) / level.mean() ** 2 for level in ((both / gain)[is_on] for both in levels))
         return float(first), float(second)
 
     def shaped(self, is_plausible: bool) -> Clock | None:
-        """A lone line near the bandwidth. It takes a raised cosine's spectrum too, unless PSK `is_plausible` anyway."""
+        """A lone line near the bandwidth, with a raised cosine's spectrum unless PSK `is_plausible`; or an open eye."""
         lines = [line for line in self._candidates if line.frequency > 0.3 * self._excerpt.bandwidth]
         if not lines or lines[0].frequency < SHAPED * self._excerpt.bandwidth:
             return None
-        clock = Clock(lines[0].frequency, self.roll_off(lines[0].frequency))
-        is_alone = all(line.height < lines[0].height / 2.5 for line in lines[1:])
-        return clock if (is_alone and is_plausible) or clock.roll_off else None
+        rate = lines[0].frequency
+        roll_off, is_alone = self.roll_off(rate), all(line.height < lines[0].height / 2.5 for line in lines[1:])
+        is_sure = is_alone and (is_plausible or roll_off)
+        if not is_sure and lines[0].height > 3 * SIGNIFICANT and rate > 0.7 * self._excerpt.bandwidth:
+            at_symbols, between = self._eye(rate)
+            is_sure = at_symbols < min(1.5, between - 0.3)
+        return Clock(rate, roll_off) if is_sure else None
+
+    def faint(self) -> Clock | None:
+        """BPSK so weak that noise has widened its band: a lone line in its power, and its carrier's in its square."""
+        lines, width = self._candidates, self._excerpt.bandwidth
+        is_alone = (
+            lines and lines[0].frequency > 0.25 * width and all(line.height < lines[0].height / 2 for line in lines[1:])
+        )
+        return Clock(lines[0].frequency) if is_alone and self._squared.strongest(-0.3 * width, 0.3 * width) else None
 
     def _rough_rate(self) -> float:
         """From how soon the autocorrelation falls to half, which is after about half a symbol."""
@@ -146,10 +163,8 @@ class LinearReceiver:
         lag = max(1, round(excerpt.rate / rough / 2))
         steps = Lines(power(excerpt.samples[lag:] - excerpt.samples[:-lag]), excerpt.rate)
         lines = steps.strongest(0.5 * rough, min(1.6 * rough, FASTEST * excerpt.bandwidth), 2) + self._candidates[:3]
-        rates = [line.frequency for line in lines]
-        rates = [rate for index, rate in enumerate(rates) if not np.isclose(rates[:index], rate, 0.003).any()]
-        eyes = {rate: self._eye(rate) for rate in rates}
-        most, contrast = (1.9, 0.03) if is_psk else (1.45, 0.12)
+        eyes = {rate: self._eye(rate) for rate in distinct((line.frequency for line in lines), 0.003)}
+        most, contrast = (1.35 + 3 / (excerpt.snr + 3), 0.08) if is_psk else (1.2, 0.2)
         if not (opened := {rate: eye[0] for rate, eye in eyes.items() if eye[0] < min(most, eye[1] - contrast)}):
             return None
         rate = min(rate for rate, kurtosis in opened.items() if kurtosis < min(opened.values()) + 0.05)
@@ -169,7 +184,11 @@ def has_phase_states(excerpt: Excerpt) -> bool:
         tops = power(fft.fft(raised * weights, size)[:, near]).max(axis=1)
         shares.append(tops.sum() / (weights.sum(axis=1) ** 2).sum())
         raised = raised * raised
-    return bool(max(shares[1:]) > max(0.13, 2 * shares[0]))
+    # The high powers of far-apart tones can fold back to the middle, where such a signal itself has little.
+    density = power(excerpt.spectrum)
+    reach = int(0.2 * len(density) / excerpt.cycle) + 1
+    is_central = density[:reach].sum() + density[-reach:].sum() > 0.3 * density.sum()
+    return bool(max(shares[1:] if is_central else shares[1:2]) > max(0.13, 2 * shares[0]))
 
 
 def sampled(excerpt: Excerpt, clock: Clock) -> tuple[np.ndarray, np.ndarray]:

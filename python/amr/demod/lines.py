@@ -1,8 +1,10 @@
 """Spectral lines, and following their phase: how clocks and carriers are found."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
 from .. import amr_python
 from ..detect.history import power_of_two_from
@@ -33,13 +35,22 @@ def peaks(values: np.ndarray, least: float, most: int) -> np.ndarray:
     return places[np.argsort(-values[places], kind="stable")[:most]]
 
 
+def distinct(rates: Iterable[float], tolerance: float) -> Iterator[float]:
+    """Without those that are within the share `tolerance` of an earlier one."""
+    seen = list[float]()
+    for rate in rates:
+        if all(abs(rate / other - 1) > tolerance for other in seen):
+            seen.append(rate)
+            yield rate
+
+
 class Lines:
     """The spectrum of a real or complex series over its own background."""
 
     def __init__(self, series: np.ndarray, rate: float) -> None:
         size, self._is_real = power_of_two_from(max(64, 1.6 * len(series))), not np.iscomplexobj(series)
         self._ratio = amr_python.spectral_lines(series.astype("f4" if self._is_real else "c8", copy=False), size)
-        self._step, self.resolution = rate / size, rate / len(series)
+        self._series, self._step, self.resolution = series, rate / size, rate / len(series)
 
     def _between(self, low: float, high: float) -> tuple[int, np.ndarray]:
         low = max(low, FEWEST_PERIODS * self.resolution) if self._is_real else low
@@ -57,6 +68,13 @@ class Lines:
                 break
         return found
 
+    def most_powerful(self, low: float, high: float) -> list[float]:
+        """The frequency of the highest peak of a real series, whatever its background, if that is a line at all."""
+        first = int(max(low, FEWEST_PERIODS * self.resolution) / self._step)
+        spectrum = np.abs(fft.rfft(self._series, 2 * len(self._ratio))[first : int(high / self._step)])
+        peak = (first + vertex(spectrum, int(spectrum.argmax()))) * self._step if len(spectrum) else 0
+        return [peak] if peak and self.height(peak) > 8 else []
+
     def height(self, frequency: float, tolerance: float = 0.0) -> float:
         """Of the highest bin within the share `tolerance` of `frequency`."""
         reach = abs(frequency) * tolerance
@@ -70,8 +88,8 @@ def followed_phase(series: np.ndarray, frequency: float, block: float) -> tuple[
     """
     starts = np.arange(0, max(1, len(series) - block / 2), block).astype(int)
     sums = np.add.reduceat(shifted(series, frequency), starts)
-    steady = abs(sums.mean()) ** 2
-    strength = max(steady, np.vdot(sums[:-1], sums[1:]).real / len(sums), 1e-30)
+    steady, chance = abs(sums.mean()) ** 2, 1.5 * power(sums).mean() * len(sums) ** 0.5
+    strength = max(steady, (abs(np.vdot(sums[:-1], sums[1:])) - chance) / len(sums), 1e-30)
     reach = int(min(TRACKING_SNR * max(0, power(sums).mean() - strength) / strength * 0.7 + 1, 2 * len(sums)))
     window = np.hanning(2 * reach + 3)[1:-1]
     phase = np.unwrap(np.angle(np.convolve(sums, window)[reach:-reach])) / (2 * np.pi)

@@ -16,7 +16,7 @@ from .ook import LONGEST_CHIP, Keying, find_keying
 from .runs import bursts, smoothed
 
 PASSED, OVERSAMPLING = 1.5, 3.0  # bandwidths: the width and the rate at which a signal is measured
-FEWEST_CYCLES, CYCLES, LONGER = 30, 6000, 8  # that are measured; and how many times more in a second try
+FEWEST_CYCLES, CYCLES, LONGER = 30, 6000, 6  # that are measured; and how many times more in a second try
 LONG_BURST = 400  # cycles, from which one burst is measured alone, since the next may have another clock
 # The ripple is the variance of the power, beyond what noise and fading give. It is 0 for FSK, unless a filter or an
 # echo has bent it, 0.1 to 0.7 for PSK and QAM, and 1 for OFDM.
@@ -34,12 +34,8 @@ class Measurement:
     symbol_rate: float | None = None
     details: dict[str, Any] = field(default_factory=dict)
     found: Tones | Keying | Clock | Sweep | None = None
-    receivers: list[FskReceiver | LinearReceiver] = field(default_factory=list)  # that have looked for a clock
-    is_noise_like: bool = False
-
-    def clock_height(self, symbol_rate: float, tolerance: float) -> float:
-        """How far any sign of such a clock stands above its background."""
-        return max((receiver.clock_height(symbol_rate, tolerance) for receiver in self.receivers), default=0.0)
+    receivers: tuple[FskReceiver, LinearReceiver] | None = None  # if they have looked for a clock
+    ripple: float = 0.0
 
 
 def tuned(excerpt: Excerpt) -> Excerpt:
@@ -102,13 +98,19 @@ def _digital(
         return _of_clock(excerpt, clock) if clock else _offset_keyed(excerpt, ripple, fsk, linear)
     if ripple > RIPPLING and (clock := linear.shaped(is_plausible=False)):
         return _of_clock(excerpt, clock)
+    if analogue.has_carrier(excerpt):
+        # A subcarrier on AM or PM can pass for reversals of FSK. Manchester code has a carrier too, but longer runs.
+        tones = fsk.search() if ripple < EVEN else None
+        return _of_tones(excerpt, tones) if tones and np.mean(tones.levels.runs > 1) > 0.2 else None
     if ripple < GAUSSIAN and (measurement := _offset_keyed(excerpt, ripple, fsk, linear)):
         return measurement
     if ripple > NOISE_LIKE and (found := numerology(excerpt)):
         return Measurement(excerpt, OFDM, details=found._asdict())
+    if NOISE_LIKE < ripple < 1 and (clock := linear.faint()):
+        return _of_clock(excerpt, clock)
     if tones := fsk.search():
         return _of_tones(excerpt, tones)
-    if RIPPLING < ripple < GAUSSIAN and (clock := linear.shaped(is_plausible=True) or linear.search(is_psk=False)):
+    if EVEN < ripple < GAUSSIAN and (clock := linear.shaped(ripple > RIPPLING) or linear.search(is_psk=False)):
         return _of_clock(excerpt, clock)
     return None
 
@@ -142,9 +144,9 @@ def _measure(given: Excerpt) -> Measurement:
     if ripple > UNEVEN and not (is_psk or keying) and (measurement := _of_voice(whole)):
         return measurement
     fsk, linear = FskReceiver(excerpt), LinearReceiver(excerpt)
-    measurement = None if analogue.has_carrier(excerpt) else _digital(excerpt, ripple, is_psk, fsk, linear)
+    measurement = _digital(excerpt, ripple, is_psk, fsk, linear)
     measurement = measurement or (_of_keying(whole, keying) if keying else _analogue(excerpt, given, ripple))
-    measurement.receivers, measurement.is_noise_like = [fsk, linear], ripple > RIPPLING and not measurement.kind
+    measurement.receivers, measurement.ripple = (fsk, linear), ripple
     return measurement
 
 
@@ -153,17 +155,21 @@ def _of_voice(excerpt: Excerpt) -> Measurement | None:
     return Measurement(excerpt, VOICE, details={"sideband": "upper" if carrier < 0 else "lower"}) if carrier else None
 
 
-def _at_length(excerpt: Excerpt) -> Measurement | None:
+def _at_length(excerpt: Excerpt, ripple: float) -> Measurement | None:
     """What shows only in many samples: OFDM's long symbols, the clock of a sharp filter, and a halting voice."""
-    excerpt = excerpt.band(1.3 * excerpt.bandwidth, 2.3 * excerpt.bandwidth)
-    if found := numerology(excerpt):
-        return Measurement(excerpt, OFDM, details=found._asdict())
-    clock = LinearReceiver(excerpt).shaped(is_plausible=False)
-    return _of_clock(excerpt, clock) if clock else _of_voice(excerpt)
+    if ripple < GAUSSIAN:
+        excerpt = excerpt.band(1.3 * excerpt.bandwidth, 2.3 * excerpt.bandwidth)
+        if clock := LinearReceiver(excerpt).shaped(is_plausible=False):
+            return _of_clock(excerpt, clock)
+    if ripple < NOISE_LIKE:
+        return None
+    excerpt = excerpt.band(1.2 * excerpt.bandwidth, 1.4 * excerpt.bandwidth)
+    found = numerology(excerpt)
+    return Measurement(excerpt, OFDM, details=found._asdict()) if found else _of_voice(excerpt)
 
 
-def measure(probe: Probe, from_start: bool = True, cycles: float = CYCLES) -> Measurement:
-    """Of so many `cycles` at the start or the end of what can be read, or of more where those do not tell."""
+def measure(probe: Probe, from_start: bool = True, cycles: float = CYCLES, is_patient: bool = True) -> Measurement:
+    """Of so many `cycles` at the start or the end of what can be read. If they do not tell, it may try more."""
 
     def read(cycles: float) -> Excerpt:
         seconds = min(cycles / probe.bandwidth, probe.end - probe.start)
@@ -171,8 +177,9 @@ def measure(probe: Probe, from_start: bool = True, cycles: float = CYCLES) -> Me
         return probe.read(start, start + seconds, 2 * probe.bandwidth)
 
     measurement = _measure(read(cycles))
-    if measurement.is_noise_like and (probe.end - probe.start) * probe.bandwidth > 1.5 * cycles:
-        measurement = _at_length(read(LONGER * cycles)) or measurement
+    may_show_later = is_patient and not measurement.kind and measurement.ripple > RIPPLING
+    if may_show_later and (probe.end - probe.start) * probe.bandwidth > 1.5 * cycles:
+        measurement = _at_length(read(LONGER * cycles), measurement.ripple) or measurement
     measurement.symbol_rate = measurement.symbol_rate and float(measurement.symbol_rate)
     measurement.details = {
         key: value.item() if isinstance(value, np.generic) else value

@@ -10,7 +10,7 @@ from .lines import peaks, vertex
 from .runs import smoothed
 
 FEWEST_SUBCARRIERS = 10
-SHORTEST_PREFIX, LONGEST_PREFIX = 1 / 140, 0.85  # shares of the useful symbol
+SHORTEST_PREFIX, LONGEST_PREFIX = 1 / 140, 0.4  # shares of the useful symbol
 FEWEST_SYMBOLS, PACKET_SYMBOLS = 4.5, 16  # to measure at all; and that share a clock, where packets have their own
 MOST_TRIED = 12  # lags
 LEAST_ECHO = 3.3  # the autocorrelation's magnitude over its background's
@@ -66,7 +66,7 @@ def _period(samples: np.ndarray, lag: int) -> float | None:
         best = int((totals := heights.sum(axis=0)).argmax())
         share = 1 - useful * bins[best] / size  # of the time, in which the samples are alike
         ratios = np.sqrt(heights[:2, best]) / np.sinc(harmonics[:2, 0] * share).clip(0.05)
-        is_train = 0.5 < ratios[0] < 1.6 and (share > 0.3 or ratios[1] > 0.35)
+        is_train = 0.5 < ratios[0] < 1.6 and ratios[1] > 0.35
         is_clear = heights[0, best] > background * (1 + 6 / len(parts) ** 0.7)
         if is_train and is_clear and 0.2 * share < strength < 1.5 * share + 0.03:
             return stride * size / (bins[0] + vertex(totals, best))

@@ -67,7 +67,7 @@ def _of_tones(burst: Excerpt, like: fsk.Tones) -> Symbols:
 def _of_points(burst: Excerpt, clock: linear.Clock, before: Symbols | None) -> Symbols:
     instants, values = linear.sampled(burst, clock)
     times, turn = _times(burst, instants), 1 + 0j
-    known = before and before.lock and before.lock.fit > constellation.LEAST_FIT and before.lock.name
+    known = before and before.lock and before.lock.is_locked and before.lock.name
     names = ("QPSK",) if clock.is_offset or known == "PI4DQPSK" else (known,) if known else None
     lock = constellation.lock(values, names)
     if before and before.lock and len(shared := np.flatnonzero(times < before.times[-1])) > FEWEST_SYMBOLS:

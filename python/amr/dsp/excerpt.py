@@ -106,7 +106,6 @@ class Probe(NamedTuple):
 
 def interpolated(values: np.ndarray, instants: np.ndarray) -> np.ndarray:
     """Between samples, linearly. Beyond the ends, the end's value."""
-    instants = instants.clip(0, len(values) - 1)
-    index = np.minimum(instants.astype(np.intp), max(0, len(values) - 2))
-    first = values[index]
+    index = np.floor(instants).astype(np.intp)
+    first = values.take(index, mode="clip")
     return first + (values.take(index + 1, mode="clip") - first) * (instants - index).astype(values.real.dtype)

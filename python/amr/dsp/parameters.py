@@ -1,54 +1,71 @@
-"""A signal's parameters, from the detector's frames."""
+"""A signal's parameters, from the detector's frames and their tags."""
 
 from statistics import median
+from typing import Any, TypedDict, cast
 
 import numpy as np
 
 from ..detect.settings import FrameTag
 from ..results import Parameters
+from ..units import iso_time
 from .spectrum import half_power_width
-from .symbol_rate import Clock, SymbolClock, clock_for
 
 MEASURED_FRAMES = 12  # of one signal; more would not change its estimates
-KEPT_FRAMES, FEWEST_FRAMES = 1024, 2  # shared by the open signals of a crowded band, and the least that each gets
+EARLY_CYCLES = 8  # by which the samples that were examined may begin before their signal is said to
+
+
+class Findings(TypedDict):
+    """What `signal_detector` has found out about a signal. It is in the tag's key `findings`."""
+
+    symbol_rate: float | None
+    details: dict[str, Any]
+    measured_from: float  # seconds: the start of the samples that gave those
+    system: str | None
+    labels: str | None  # that are right for the system, joined by |
+    confirmed_from: float
+
+
+def findings_of(tag: FrameTag) -> Findings:
+    """Without what was found before the tag's start, which is where another transmission has taken over."""
+    given = cast(dict[str, Any], tag).get("findings") or {}
+    start = tag["start"] - EARLY_CYCLES / tag["bandwidth"]
+    measured, confirmed = (
+        given if given.get(key, start) >= start else {} for key in ("measured_from", "confirmed_from")
+    )
+    return Findings(
+        symbol_rate=measured.get("symbol_rate"),
+        details=dict(measured.get("details") or {}),  # an empty dictionary comes back from a PMT as None
+        measured_from=measured.get("measured_from", start),
+        system=confirmed.get("system"),
+        labels=confirmed.get("labels"),
+        confirmed_from=confirmed.get("confirmed_from", start),
+    )
 
 
 class DetectedSignal:
     """Estimates that sharpen as the detector delivers one signal's frames."""
 
     def __init__(self) -> None:
-        self._frames: list[tuple[np.ndarray, float]] = []  # samples and their rate
         self._half_power_widths: list[float] = []
-        self._clock: Clock | None = None
-        self._lines, self._clocked = SymbolClock(), 0
 
-    def add(self, tag: FrameTag, frame: np.ndarray, open_signals: int = 1) -> None:
-        room = min(MEASURED_FRAMES, max(FEWEST_FRAMES, KEPT_FRAMES // open_signals))
-        if tag["length"] and len(self._frames) < room:
-            samples = frame[: tag["length"]].copy()
-            self._frames.append((samples, tag["frame_rate"]))
-            self._half_power_widths.append(half_power_width(samples) * tag["frame_rate"])
+    def add(self, tag: FrameTag, frame: np.ndarray) -> None:
+        if tag["length"] and len(self._half_power_widths) < MEASURED_FRAMES:
+            self._half_power_widths.append(half_power_width(frame[: tag["length"]]) * tag["frame_rate"])
 
-    def parameters(self, tag: FrameTag, label: str | None = None) -> Parameters:
-        """As of the frame tagged `tag`. A label says what kind of symbol clock to look for."""
-        clock = clock_for(label)
-        if clock != self._clock:
-            self._clock, self._lines, self._clocked = clock, SymbolClock(), 0
-        if clock:
-            for samples, rate in self._frames[self._clocked :]:
-                self._lines.add(samples, rate, clock)
-            self._clocked = len(self._frames)
+    def parameters(self, tag: FrameTag) -> Parameters:
+        """As of the frame tagged `tag`."""
+        findings = findings_of(tag)
         return Parameters(
             signal_id=tag["signal_id"],
             start=tag["start"],
-            time=None,
+            time=iso_time(tag["start"], tag.get("epoch")),
             duration=tag["duration"],
             frequency=tag["frequency"],
             bandwidth=tag["bandwidth"],
             bandwidth_3db=min(median(self._half_power_widths or [np.inf]), tag["bandwidth"]),
             power_db=tag["power_db"],
             snr_db=tag["snr_db"],
-            symbol_rate=self._lines.estimate(tag["bandwidth"], clock) if clock else None,
-            details={},
+            symbol_rate=findings["symbol_rate"],
+            details=findings["details"],
             final=tag["last"],
         )

@@ -1,48 +1,85 @@
 """Looking at one signal again and again as it goes on, and keeping the best of what was found."""
 
 import math
-from typing import Any, TypedDict
+from collections.abc import Sequence
+from typing import Any
 
-from ..demod.measure import CYCLES, Measurement, measure
+from ..demod.measure import CYCLES, FSK, LINEAR, OFDM, OOK, Measurement, measure
 from ..dsp.excerpt import Probe
+from ..dsp.parameters import Findings
+from ..systems.matcher import Match, Matcher, measured_rate
+from ..systems.system import System
 
-LONGEST_REST_S = 4.0  # between looks; until then, each waits for the signal to be GROWTH times as old
-GROWTH = 2.5
+GROWTH, LONGEST_REST_S = 2.5, 4.0  # each look waits until the signal is so many times as old, or this much older
+FREE_SECOND_TRIES = 2  # measurements of a longer stretch, after which only every fourth look may make one
 
 
-class Findings(TypedDict):
-    """What a frame's tag says of its signal, under the key `findings`."""
-
-    symbol_rate: float | None
-    details: dict[str, Any]
-    system: str | None
-    since: float  # seconds: the start of the samples that these are from
+def confirmed_values(
+    match: Match, measurement: Measurement, details: dict[str, Any]
+) -> tuple[float | None, dict[str, Any]]:
+    """The symbol rate and the details of a signal whose system is known. What contradicts the system is dropped."""
+    system, rate = match.system, measurement.symbol_rate
+    has_symbols = system.modulation not in ("AM", "FM", "OFDM", "chirp")
+    own = match.symbol_rate if has_symbols and match.symbol_rate else None
+    if rate and own and measured_rate(system, measurement):
+        # Some systems send their sync words at half the rate of their data.
+        is_right = math.isclose(rate, own, rel_tol=0.02) or (rate > own and system.modulation == "2FSK")
+    else:
+        is_right = measurement.kind in (None, *(OOK,) * (system.modulation == "OOK")) or not (rate or own)
+    is_right &= not (system.carried_on and measurement.kind in (FSK, LINEAR))
+    is_right &= system.modulation != "OFDM" or measurement.kind == OFDM
+    kept = {key: value for key, value in details.items() if is_right and key != "sideband"}
+    return (rate if is_right and rate else own), match.evidence.details | kept
 
 
 class Examiner:
-    def __init__(self, start: float, identify: bool) -> None:
-        self._start, self._seen, self._identify = start, start, identify
+    def __init__(self, start: float, systems: Sequence[System]) -> None:
+        self._start, self._seen, self._looks = start, start, 0
+        self._matcher = Matcher(systems, start)
         self._best: Measurement | None = None
-        self.findings = Findings(symbol_rate=None, details={}, system=None, since=-math.inf)
+        self._details: dict[str, Any] = {}
+        self._match: Match | None = None
 
     def is_due(self, end: float, has_ended: bool) -> bool:
         age, unseen = self._seen - self._start, end - self._seen
-        return unseen > (min(0.3 * age, 1.0) if has_ended else min((GROWTH - 1) * age, LONGEST_REST_S))
+        if has_ended:
+            return unseen > (age if self._match else min(0.1 * age, 1.0))
+        return unseen > min((GROWTH - 1) * age, LONGEST_REST_S)
 
     def look(self, probe: Probe) -> None:
         """At a signal that has lasted until the end of `probe`."""
-        is_early = (self._seen - self._start) * probe.bandwidth < CYCLES / 2
-        self._keep(measure(probe, from_start=is_early and probe.start <= self._start))
+        self._looks += 1
+        is_early = (self._seen - self._start) * probe.bandwidth < CYCLES / 2 and probe.start <= self._start
+        measurement = measure(probe, is_early, is_patient=self._looks <= FREE_SECOND_TRIES or not self._looks % 4)
+        self._keep(measurement)
+        assert self._best
+        basis = measurement if measurement.kind or not self._best.kind else self._best
+        self._match = self._matcher.look(probe, basis, self._match.system if self._match else None) or self._match
         self._seen = probe.end
+        self._best.receivers = None  # an open signal need not hold their spectra
 
     def _keep(self, new: Measurement) -> None:
-        best = self._best
+        best, details = self._best, new.details
         if best and best.kind and (not new.kind or new.excerpt.cycles < 0.5 * best.excerpt.cycles):
             return
-        details = new.details
         if best and best.kind == new.kind and math.isclose(best.symbol_rate or 0, new.symbol_rate or 0, rel_tol=0.01):
-            details = self.findings["details"] | details
+            details = self._details | details
             if not new.kind and "deviation" in new.details:  # the peak of speech
-                details["deviation"] = max(new.details["deviation"], self.findings["details"].get("deviation", 0))
-        self._best = new
-        self.findings = Findings(symbol_rate=new.symbol_rate, details=details, system=None, since=new.excerpt.start)
+                details["deviation"] = max(new.details["deviation"], self._details.get("deviation", 0))
+        self._best, self._details = new, details
+
+    def findings(self) -> Findings | None:
+        if not (best := self._best):
+            return None
+        match = self._match
+        symbol_rate, details = (
+            confirmed_values(match, best, self._details) if match else (best.symbol_rate, self._details)
+        )
+        return Findings(
+            symbol_rate=symbol_rate,
+            details=details,
+            measured_from=best.excerpt.start,
+            system=match.system.name if match else None,
+            labels="|".join(match.system.right_labels) if match else None,
+            confirmed_from=match.start if match else best.excerpt.start,
+        )

@@ -12,7 +12,6 @@ from ..dsp.cutter import Piece, Stretch, cut
 from ..errors import AmrError
 from ..limits import checked_sample_rate
 from ..rules import Rule
-from .scan import checked_samples, scan
 
 KINDS = ("iq", "audio", "bits")
 OUT_RATES = (1.0, 1e9)  # Hz
@@ -69,6 +68,8 @@ def extract(
     line_code: to undo in bits: none, auto, manchester, pwm, ppm, nrzi or differential
     results: of an earlier `scan` of these samples; without them it scans, with `settings` as the keywords
     """
+    from .scan import checked_samples, scan  # not before it is needed, since it imports torch
+
     check_request(kind, out_rate, line_code)
     rule, stretch = Rule(where), Stretch(checked_samples(samples), 0.0, checked_sample_rate(sample_rate), center_freq)
     if results is None:

@@ -3,7 +3,7 @@
 Frames are too short and too far apart for sync words. Nothing here depends on a model.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -16,23 +16,27 @@ from ..detect.track import Track
 from ..dsp.detector import Detector
 from ..dsp.excerpt import Excerpt, Probe
 from ..errors import AmrError
+from ..systems.catalogue import catalogue
+from ..systems.system import System
 from .examiner import Examiner
 
 
 class _MeasuringFramer(Framer):
-    def __init__(self, history: History, settings: Settings, origin: float, numbers: Iterator[int], identify: bool):
+    def __init__(
+        self, history: History, settings: Settings, origin: float, numbers: Iterator[int], systems: Sequence[System]
+    ):
         super().__init__(history, settings, origin, numbers)
-        self._identify, self._examiners = identify, dict[Track, Examiner]()
+        self._systems, self._examiners = systems, dict[Track, Examiner]()
 
     def serve(self, track: Track, now: float, has_ended: bool) -> list[TaggedFrame]:
         if frames := super().serve(track, now, has_ended):
             tag = frames[-1][0]
-            examiner = self._examiners.setdefault(track, Examiner(tag["start"], self._identify))
+            examiner = self._examiners.setdefault(track, Examiner(tag["start"], self._systems))
             probe = self._probe(track, tag)
             if probe.start < probe.end and examiner.is_due(probe.end, has_ended):
                 with np.errstate(all="ignore"):  # silence gives zeros over zeros, and then no finding
                     examiner.look(probe)
-            frames = [(cast(FrameTag, {**tag, "findings": examiner.findings}), samples) for tag, samples in frames]
+            frames = [(cast(FrameTag, {**tag, "findings": examiner.findings()}), samples) for tag, samples in frames]
         if has_ended:
             self._examiners.pop(track, None)
         return frames
@@ -64,11 +68,9 @@ class MeasuringDetector(Detector):
     def __init__(self, identify: bool = True, **settings: Any) -> None:
         if identify not in (True, False):
             raise AmrError(f"identify is {identify!r:.40}, but must be True or False")
-        self._identify = identify
+        self._systems = catalogue() if identify else []
         super().__init__(**settings)
 
     def _begin(self, needs_history: bool) -> None:
         super()._begin(needs_history)
-        self._stream.framer = _MeasuringFramer(
-            self._history, self.settings, self._origin, self._numbers, self._identify
-        )
+        self._stream.framer = _MeasuringFramer(self._history, self.settings, self._origin, self._numbers, self._systems)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..detect.settings import TaggedFrame
-from ..dsp.detector import Chunk, Detector
+from ..dsp.detector import Chunk
 from ..errors import AmrError
 from ..models.catalogue import find_model
 from ..results import Result
 from .classifier import Classifier
 from .load import load_model
+from .measuring import MeasuringDetector
 from .signals import OpenSignals
 
 CHUNK_SAMPLES = 1 << 18
@@ -32,7 +33,7 @@ def scan_chunks(
 
     A `Retune` between two chunks marks a new frequency or rate, or lost samples.
     """
-    detector = Detector(frame_length=classifier.frame_length, **settings)
+    detector = MeasuringDetector(frame_length=classifier.frame_length, **settings)
     signals = OpenSignals(classifier, final_only=True, runners_up=runners_up)
     waiting: list[TaggedFrame] = []
     for frames in detector.stream(chunks):

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, cast
 
 from ..detect.settings import BRIEF_CYCLES, FrameTag, TaggedFrame
-from ..dsp.parameters import DetectedSignal
-from ..results import NOISE, Result, Verdict
+from ..dsp.parameters import DetectedSignal, Findings, findings_of
+from ..results import NOISE, UNKNOWN, Result, Verdict
 from .cuts import weighed_cuts
-from .families import family_chances
+from .families import FAMILIES, family_chances
 from .pooling import Evidence
 from .takeovers import Takeovers, WeighedFrame
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .classifier import Classifier
 
 RUNNERS_UP = 3
+SETTLED_CONFIDENCE = 0.99  # that a confirmed system has one of the labels in its entry
 SCRAP_DB = 10.0
 LEAST_FAMILY = 0.6  # the probability of one family of modulations, for a scrap to be reported
 
@@ -53,12 +54,14 @@ class OpenSignals:
         judged, results = self._judged(weighed), []
         for index, (tag, samples, _) in enumerate(weighed):
             signal = self._open[tag["signal_id"]]
-            signal.estimates.add(tag, samples, len(self._open))
-            if index in judged and (signal.reported or not _is_background(tag, judged[index][1])):
-                verdict, signal.reported = judged[index][0], True
-                parameters = signal.estimates.parameters(tag, verdict["label"])
-                result = Result(**verdict, **parameters, system=None, emitter_id=None)
-                results.append(_with_runners_up(result, judged[index][1]) if self._runners_up else result)
+            signal.estimates.add(tag, samples)
+            if index in judged:
+                (verdict, chances), findings = judged[index], findings_of(tag)
+                signal.reported |= bool(findings["system"]) or not _is_background(tag, chances)
+                if signal.reported:
+                    verdict, parameters = _settled(verdict, chances, findings), signal.estimates.parameters(tag)
+                    result = Result(**verdict, **parameters, system=findings["system"], emitter_id=None)
+                    results.append(_with_runners_up(result, chances) if self._runners_up else result)
             if tag["last"]:
                 del self._open[tag["signal_id"]]
         return results
@@ -86,6 +89,17 @@ class OpenSignals:
         prediction = judge.decide(Evidence.stacked(due.values()))
         chances = [dict(zip(judge.labels, row, strict=True)) for row in prediction.probabilities.tolist()]
         return dict(zip(due, zip(judge.verdicts(prediction), chances, strict=True), strict=True))
+
+
+def _settled(verdict: Verdict, chances: dict[str, float], findings: Findings) -> Verdict:
+    """With the likeliest label that is right for a confirmed system. A label that a user has taught always stands."""
+    right = [label for label in (findings["labels"] or "").split("|") if label in chances]
+    if not right or verdict["label"] not in (*FAMILIES, UNKNOWN):
+        return verdict
+    label = max(right, key=chances.__getitem__)
+    share = (chances[label] + 1e-30) / sum(chances[other] + 1e-30 for other in right)
+    confidence = max(chances[label], SETTLED_CONFIDENCE * share)
+    return {**verdict, "label": label, "confidence": confidence, "path": verdict["path"].replace("rejected", "expert")}
 
 
 def _with_runners_up(result: Result, chances: dict[str, float]) -> Result:

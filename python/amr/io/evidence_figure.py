@@ -64,7 +64,10 @@ def _eye(axes: Axes, read: Callable[[np.ndarray], np.ndarray], instants: np.ndar
 def _tones(first: Axes, second: Axes, inspection: Inspection, tones: Tones) -> None:
     excerpt, levels = inspection.measurement.excerpt, tones.levels
     period, (scale, unit) = excerpt.rate / tones.symbol_rate, _unit(2 * tones.deviation, PREFIXES, "Hz")
-    span, instants = period * (0.8 if levels.order > 2 else 0.5), tones.instants[levels.used]
+    span, instants = (
+        period * (1 if levels.order > 2 and tones.modulation_index < 0.5 else 0.5),
+        tones.instants[levels.used],
+    )
     _eye(first, lambda times: (mean_frequency(excerpt, times, span) - levels.centre) / scale, instants, period, unit)
     middle = (levels.order - 1) / 2
     places = (levels.values[levels.used] - middle) * levels.spacing / scale

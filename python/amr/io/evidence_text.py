@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .text import Report, printable, quantity
+from .text import Report, caption, confidence_text, frequency_text, printable, quantity
 
 Row = tuple[str, str]
 CLIPPED = "The receiver clipped. Lower its gain: clipping widens a signal, and can change its label and its figures."
@@ -32,8 +32,7 @@ DETAILS: dict[str, tuple[str, Callable[[Any], str]]] = {
 
 
 def heading(result: Report) -> str:
-    name = f"{result['system']} ({result['label']})" if result.get("system") else result["label"]
-    return printable(f"Signal {result['signal_id']}: {name} at {quantity(round(result['frequency']), 'Hz', 7)}")
+    return f"Signal {result['signal_id']}: {caption(result)} at {frequency_text(result['frequency'])}"
 
 
 def _bursts(bursts: Report) -> str:
@@ -47,9 +46,9 @@ def rows(result: Report) -> list[Row]:
     details = result["details"]
     others = ", ".join(f"{label} {chance:.1%}" for label, chance in result.get("runners_up", {}).items())
     found = [
-        ("label", f"{result['label']}, {result['confidence']:.0%} sure"),
+        ("label", f"{result['label']}, {confidence_text(result)}"),
         ("runners-up", others),
-        ("system", result.get("system") and f"{result['system']}, confirmed by {result.get('evidence', 'the scan')}"),
+        ("system", result.get("system") and f"{result['system']}, confirmed by {result['evidence'] or 'the scan'}"),
         ("decoder", result.get("decoder")),
         ("unconfirmed candidates", ", ".join(result.get("candidates", ()))),
         ("start", f"{result['start']:.6g} s" + (f" ({result['time']})" if result.get("time") else "")),

@@ -1,6 +1,7 @@
 """One file for each signal that was cut out: SigMF, raw IQ, audio or bits."""
 
 import json
+import os
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -13,7 +14,7 @@ from ..atomic import replacing
 from ..demod.audio import AUDIO_RATE, audio
 from ..demod.bits import bits
 from ..dsp.cutter import BLOCK, Piece
-from ..errors import refusing
+from ..errors import AmrError, refusing
 from .annotations import EXTENSION, annotation_of
 from .sample_formats import FORMATS
 from .sigmf_meta import DATA, META
@@ -21,6 +22,14 @@ from .spool import Spool
 
 HEADROOM = 0.9  # of full scale, that the peak of integer samples is brought to
 LONGEST_WAV = 2_000_000_000  # samples; the header of a WAV file counts up to 4 GiB, and RF64's further
+
+
+def writable_folder(folder: Path) -> Path:
+    """It is made if it is missing."""
+    if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise AmrError(f"cannot write into {folder}: it is not a folder that can be written to")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _unused(folder: Path, signal: Any, ending: str, *others: str) -> Path:
