@@ -16,6 +16,7 @@ from gnuradio.amr.monitor import program
 from gnuradio.amr.monitor.alerts import Alerts
 from gnuradio.amr.monitor.kept import KeptSignals
 from gnuradio.amr.monitor.program import Program
+from gnuradio.amr.rules import Rule
 from gnuradio.amr.units import unix_time
 
 SIGNAL = {
@@ -55,7 +56,7 @@ def test_an_alert_keeps_the_iq_and_runs_the_program_and_only_once_is_new(command
     ]
     status, results, errors = command(name, *source, *options)
     alert = json.loads(given.read_text())
-    assert (status, errors, alert.pop("new")) == (0, [], True)
+    assert (status, errors, alert.pop("new"), alert.pop("emitter_label")) == (0, [], True, "2FSK")
     kept = open_recording(tmp_path / alert.pop("iq_file"))
     lead = round((unix_time(alert["time"]) - kept.dwells()[0].epoch) * kept.sample_rate)
     power = np.abs(np.concatenate(list(kept.chunks()))) ** 2
@@ -93,6 +94,23 @@ def test_a_signal_is_acted_on_once_and_not_for_a_label_that_it_soon_loses():
         for duration in (3, 4, 5):
             alerts.take({**SIGNAL, "signal_id": 1, "duration": duration, "final": duration == 5}, None)
     assert [(each["signal_id"], each["duration"]) for each in acted] == [(1, 3)]
+
+
+@pytest.mark.parametrize(
+    ("snr_db", "confidence", "usual", "fires"),
+    [
+        *[(20, 0.9, "unknown", True), (20, 0.9, "FM", True), (20, 0.1, "unknown", True), (5, 0.9, "unknown", True)],
+        *[(20, 0.1, "FM", False), (5, 0.9, "FM", False), (5, 0.1, "unknown", False)],
+    ],
+)
+def test_an_alert_on_unknown_is_for_what_is_strange_and_not_for_doubt(snr_db, confidence, usual, fires):
+    acted, result = (
+        [],
+        {**SIGNAL, "label": "unknown", "snr_db": snr_db, "confidence": confidence, "emitter_label": usual},
+    )
+    with closing(Alerts([Rule("label=unknown")], acted.append, None, print)) as alerts:
+        alerts.take(result, None)
+    assert acted == [result] * fires
 
 
 def test_iq_that_has_gone_is_owned_up_to(tmp_path):

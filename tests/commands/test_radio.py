@@ -115,13 +115,23 @@ def test_an_overflow_parts_a_signal(command, radio):
     assert status == 0 and spans == [pytest.approx((0, 0.2), abs=0.012), pytest.approx((0.2, 0.2), abs=0.012)]
 
 
-def test_a_sweep_hears_each_signal_only_where_it_is_though_the_radio_lags(command, radio):
+def test_a_sweep_hears_each_signal_only_where_it_is_though_the_radio_lags(command, radio, tmp_path):
     options = ["--rate", "1M", "--sweep", "432.625M:434.125M", "--dwell", 0.4, "--gain", 20, "--duration", 1.2]
-    status, results, errors = command("live", f"{radio},at=433e6,lag=100000", *options)
+    status, results, errors = command("live", f"{radio},at=433e6,lag=100000", *options, "-o", tmp_path / "log.db")
     assert (status, errors) == (0, [])
     assert {frequency for _, frequency in named(finals(results))} == {frequency for _, frequency in SENT}
     first, second = (result for result in finals(results) if result["label"] == "QPSK")
     assert second["start"] - first["start"] > 0.8 + 2 * 0.1  # the time spent settling counts
+    (report,) = command("report", tmp_path / "log.db", "--since", "1h")[1]
+    assert [(band["low"], band["high"], band["watched"]) for band in report["bands"]] == [
+        pytest.approx((432.625e6, 434.125e6, 0.6), rel=1e-5)
+    ]
+    steady = report["emitters"][0]
+    assert (steady["count"], steady["first_seen"], steady["occupancy"]) == (
+        2,
+        first["time"],
+        pytest.approx(1, abs=0.02),
+    )
 
 
 def test_a_slow_classifier_sheds_a_radios_frames_and_says_how_many(command, radio, monkeypatch):

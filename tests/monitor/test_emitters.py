@@ -31,6 +31,20 @@ def test_two_beacons_on_one_channel(bursts, watch, report, difference):
     assert channel["occupancy"] == pytest.approx((6 + 38 * difference.get("duration", 0.1)) / 420, rel=0.01)
 
 
+def test_two_beacons_that_the_detector_joined_are_each_counted(bursts, watch, report):
+    first, second = bursts(np.arange(40) * 7.0 + 1), bursts(np.arange(25) * 11.0 + 3.4, snr_db=27)
+    first[16] |= {"duration": 0.5, "snr_db": 25}  # from 113.0 s to the end of the burst at 113.4 s
+    watch(first + second[:10] + second[11:], (0, 280))
+    assert summary(report) == [(40, 7), (25, 11)]
+    assert report()["channels"][0]["occupancy"] == pytest.approx(6.5 / 280, rel=0.01)
+
+
+def test_a_beacon_that_is_often_missed_is_not_two(bursts, watch, report):
+    turns = [*range(12), *range(13, 37, 2)]
+    watch(bursts(np.multiply(turns, 7.0) + 1), (0, 260))
+    assert summary(report) == [(24, 7)]
+
+
 def test_two_stations_that_take_turns_are_told_apart_by_power(bursts, watch, report, rng):
     times = np.cumsum(rng.uniform(6, 60, 80))
     watch(bursts(times[::2], duration=5, label="FM") + bursts(times[1::2], 0, 5, 28, "FM"), (0, 5000))

@@ -15,7 +15,7 @@ from ..io.timeline import Timeline
 from ..monitor.alerts import Alerts
 from ..monitor.kept import KeptSignals
 from ..monitor.log import Log, Origin
-from ..monitor.monitor import Monitor
+from ..monitor.monitor import FOR_RULES, Monitor
 from ..monitor.program import Program, program_words
 from ..monitor.schema import is_log
 from ..rules import KEYS, Rule
@@ -135,4 +135,4 @@ class Monitoring:
         selected = list(filter(self._later, self._monitor.take(filter(self._first, results), until, is_last)))
         for result in selected:
             self._alerts.take(result, self._samples)
-        return [{key: value for key, value in result.items() if key != "new"} for result in selected]
+        return [{key: value for key, value in result.items() if key not in FOR_RULES} for result in selected]

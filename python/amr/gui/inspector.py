@@ -26,7 +26,7 @@ POLL_MS, LOUDNESS, FACTS_WIDTH = 30, 0.5, 330
 
 def _cut(samples: Samples, signal: Report) -> Piece:
     if (cut := samples.cut(signal)) is None:
-        raise AmrError("its samples are no longer held; Pause keeps those that are in view")
+        raise AmrError("Its samples are no longer held. Pause keeps those that are in view.")
     return cut
 
 
@@ -114,7 +114,7 @@ class Inspector(QtWidgets.QDialog):
             try:
                 then(future.result())
             except Exception as error:  # PyQt would abort the whole program
-                self.message.setText(f"Sorry: {cause(error)}")
+                self.message.setText(cause(error))
 
     def _take_cut(self, cut: Piece | None) -> None:
         self._cut = cut
@@ -137,7 +137,7 @@ class Inspector(QtWidgets.QDialog):
             player.connect(blocks.vector_source_f(sound), audio.sink(AUDIO_RATE))
             player.start()
         except RuntimeError as error:
-            raise AmrError(f"no sound card would play it ({error}); Save audio writes it as WAV") from error
+            raise AmrError(f"No sound card would play it ({error}). Save audio writes it as WAV.") from error
         self._player = player
         self.message.setText(f"Playing {len(sound) / AUDIO_RATE:.2g} s")
 

@@ -56,6 +56,9 @@ class Window(QtWidgets.QWidget):
     def sizeHint(self) -> QtCore.QSize:
         return QtCore.QSize(1100, 860)
 
+    def closeEvent(self, event: object) -> None:
+        self.inspector.close()
+
     def _controls(self, seconds: float) -> QtWidgets.QLayout:
         self.pause, self.loop = QtWidgets.QPushButton("Pause"), QtWidgets.QCheckBox("Loop")
         self.pause.setCheckable(True)

@@ -136,21 +136,18 @@ def _retuned(span: Span, center_freq: float | None) -> Span:
 
 
 def _timed(span: Span, given: float | None) -> tuple[Span, str | None]:
-    """With the start that its user, its metadata or header, or else its name gives, and which of those it was."""
-    times, (in_name, is_local) = [plausible_time(tuning.time) for tuning in span.tunings], time_in_name(span.file.name)
+    """With the times that its user, its metadata or header, or else its name gives, and which of those it was."""
+    stated, (in_name, is_local) = [tuning.time for tuning in span.tunings], time_in_name(span.file.name)
     origin: str | None = span.origin
-    if given is not None or not any(times):
-        start = in_name if given is None else given
-        origin = TIME if given is not None else "its name, as local time" if is_local else "its name" if start else None
-        stated = span.tunings[0].time  # even a clock that was never set measures the gaps
-        later = [
-            None if start is None or stated is None or each.time is None else start + each.time - stated
-            for each in span.tunings[1:]
-        ]
-        times = [start, *map(plausible_time, later)]
-    return replace(
-        span, tunings=[each._replace(time=time) for each, time in zip(span.tunings, times, strict=True)]
-    ), origin
+    if given is not None or not any(map(plausible_time, stated)):
+        start, origin = (given, TIME) if given is not None else (in_name, "its name" + ", as local time" * is_local)
+        first = stated[0]  # even a clock that was never set measures the gaps
+        later = (
+            None if start is None or first is None or each is None else start + each - first for each in stated[1:]
+        )
+        stated, origin = [start, *later], origin if start else None
+    tunings = [each._replace(time=plausible_time(time)) for each, time in zip(span.tunings, stated, strict=True)]
+    return replace(span, tunings=tunings), origin
 
 
 def open_recording(

@@ -52,15 +52,15 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
-def is_undecided(result: Report) -> bool:
+def is_undecided(label: str, confidence: float) -> bool:
     """Whether `unknown` only says that the model cannot choose, and not that the signal is outside its labels."""
-    return result["label"] == UNKNOWN and result["confidence"] < 0.5
+    return label == UNKNOWN and confidence < 0.5
 
 
 def confidence_text(result: Report) -> str:
     if result["confidence"] is None:
         return "-"
-    return "undecided" if is_undecided(result) else f"{result['confidence']:.0%}"
+    return "undecided" if is_undecided(result["label"], result["confidence"]) else f"{result['confidence']:.0%}"
 
 
 def caption(result: Report) -> str:

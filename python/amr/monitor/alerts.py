@@ -7,13 +7,25 @@ from collections.abc import Callable, Sequence
 
 from ..errors import AmrError, cause
 from ..io.samples import LONGEST_CUT, MOST_RECENT, Samples
-from ..io.text import Report
+from ..io.text import Report, is_undecided
+from ..results import UNKNOWN
 from .kept import KeptSignals
 from .signal import SETTLED_SECONDS, is_settled
 
 RECENT_SECONDS, LEAST_RECENT = 16.0, 1 << 24  # of a stream's samples to keep; the second is for a pipe that runs fast
 MOST_WAITING = 10_000
 LAG_SECONDS, POLL_SECONDS = 0.5, 0.01  # by which the samples may reach their store later than the detector
+WEAK_DB = 10.0  # below which ordinary signals are often `unknown`
+
+
+def _as_believed(result: Report) -> Report:
+    """An `unknown` is doubt and no strange signal if two of these hold: it is weak, the model could only not choose,
+    and its emitter usually has a label."""
+    if result["label"] != UNKNOWN:
+        return result
+    usual = None if result.get("emitter_label") == UNKNOWN else result.get("emitter_label")
+    doubts = (result["snr_db"] < WEAK_DB) + is_undecided(UNKNOWN, result["confidence"]) + (usual is not None)
+    return {**result, "label": usual or "undecided"} if doubts >= 2 else result
 
 
 class Alerts:
@@ -39,7 +51,7 @@ class Alerts:
 
     def take(self, result: Report, samples: Samples | None) -> None:
         number = result["signal_id"]
-        if number not in self._open and is_settled(result) and any(rule(result) for rule in self._rules):
+        if number not in self._open and is_settled(result) and any(rule(_as_believed(result)) for rule in self._rules):
             self._open[number] = False
         if self._open.get(number) is False:
             if not (self._kept and samples):

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, insort
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean, median
@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..results import CARRIER, UNKNOWN
-from .period import MOST_PERIODS, Period, cycle, grid, in_time
+from ..io.text import is_undecided
+from ..results import CARRIER
+from .period import MOST_PERIODS, cycle, grid, in_time
 from .signal import FREQUENCY, LENGTH, POWER, STRENGTH, WIDTH, Signal
 
 MEMORY, RECENT = 128, 16  # signals that describe it, and those that say where it has drifted to
@@ -19,7 +20,9 @@ MEMORY, RECENT = 128, 16  # signals that describe it, and those that say where i
 REACH_BANDWIDTHS, REACH_PPM, REACH_WIDTH, REACH_DB, REACH_SPREADS = 0.5, 2.0, math.log(3.5), 10.0, 3.5
 OFF_BEAT_DB = 4.0  # in place of REACH_DB, for a signal that comes when a steady emitter was not due
 OTHER_FAMILY, OTHER_SYMBOL_RATE = 0.7, 0.3  # the shares of the reach that those differences use up
-HOP_WIDTH, HOP_DB, HOP_LENGTH, HOP_MARGIN = math.log(1.6), 6.0, math.log(1.25), 0.15
+HOP_WIDTH, HOP_DB, HOP_LENGTH = math.log(1.6), 6.0, math.log(1.25)  # the same for a hop, in each respect
+HOP_MARGIN, HOP_END = 0.15, 0.3  # of a hopper's range that a hop may lie beyond it, and of a hop that it may end late
+EXACT_BEAT = 0.02  # periods of jitter, below which a stranger seldom falls on the beat
 # The spread of each feature before there is any to measure, and the least that is believed. The first is in bandwidths.
 FIRST_SPREADS, LEAST_SHARE = np.array([0.05, 0.2, 2.0, 2.0, 0.4]), 0.1
 OFF_BEAT_SHARE = 0.05  # of a periodic emitter's signals
@@ -67,9 +70,9 @@ class Emitter:
         spread = np.sqrt((first**2 + (count - 1) * measured**2) / count)
         self.centre, self.spread = centre.tolist(), np.maximum(spread, LEAST_SHARE * first).tolist()
 
-        self._families, votes = Counter(signal.family for signal in self._typical), Counter[str]()
+        self._families, votes = Counter(signal.family for signal in self._typical), defaultdict[str, float](float)
         for signal in self._typical:
-            votes[signal.label] += signal.confidence  # type: ignore[assignment]
+            votes[signal.label] += signal.confidence
         self.label = max(votes, key=votes.__getitem__)
         named = [signal for signal in self._typical if signal.label == self.label]
         self.family, self.confidence = named[0].family, fmean(signal.confidence for signal in named)
@@ -94,7 +97,7 @@ class Emitter:
     def description(self) -> dict[str, Any]:
         """As the log and the report give it."""
         clusters = None if self.hops or len(self.members) < 6 else cycle(self.members.values())
-        period: Period | None = clusters or self.grid
+        period = clusters or self.grid
         return {
             **{key: getattr(self, key) for key in ("frequency", "bandwidth", "low", "high", "hops", "label", "system")},
             **{key: getattr(self, key) for key in ("confidence", "symbol_rate", "duration")},
@@ -120,35 +123,42 @@ class Emitter:
         return None if lateness is None else lateness < REACH_SPREADS
 
     def is_scrap(self, signal: Signal) -> bool:
+        """Whether the samples held only a part of it."""
         return signal.cut and signal.duration < 0.8 * self.duration
 
     def accepts(self, signal: Signal) -> bool:
+        """Whether the signal could be its own."""
         if self.system and signal.system and self.system != signal.system:
             return False
         offsets = [abs(own - centre) for own, centre in zip(signal.features, self.centre, strict=True)]
-        is_due, level = self.is_due(signal.time), min(offsets[POWER], offsets[STRENGTH])
-        is_scrap = self.is_scrap(signal)
+        return (self._could_hop if self.hops else self._could_send)(signal, offsets, self.is_due(signal.time))
+
+    def _level_share(self, offsets: list[float], reach_db: float) -> float:
+        """Of that reach, or of its own fading if that is more, by which a signal's level is off."""
         usual_db = REACH_SPREADS * min(self.spread[POWER], self.spread[STRENGTH])
-        if self.hops:
-            margin = self.bandwidth + (self.high - self.low) * (1 if is_due else HOP_MARGIN)
-            if not self.low - margin <= signal.frequency <= self.high + margin or level > max(HOP_DB, usual_db):
-                return False
-            if is_scrap or offsets[WIDTH] > HOP_WIDTH:
-                return is_scrap and offsets[WIDTH] < REACH_WIDTH
-            if is_due and self.grid:  # it may be several hops, of which the last must end on time too
-                periods = (signal.duration - self.duration) / self.grid.seconds
-                return signal.cut or abs(periods - round(periods)) * self.grid.seconds < 0.3 * self.duration
-            return is_due is None and offsets[LENGTH] < HOP_LENGTH
+        return min(offsets[POWER], offsets[STRENGTH]) / max(reach_db, usual_db)
+
+    def _could_hop(self, signal: Signal, offsets: list[float], is_due: bool | None) -> bool:
+        margin = self.bandwidth + (self.high - self.low) * (1 if is_due else HOP_MARGIN)
+        if not self.low - margin <= signal.frequency <= self.high + margin or self._level_share(offsets, HOP_DB) > 1:
+            return False
+        if self.is_scrap(signal):
+            return offsets[WIDTH] < REACH_WIDTH
+        if offsets[WIDTH] > HOP_WIDTH:
+            return False
+        if is_due and self.grid:  # it may be several hops, of which the last must end on time too
+            periods = (signal.duration - self.duration) / self.grid.seconds
+            return signal.cut or abs(periods - round(periods)) * self.grid.seconds < HOP_END * self.duration
+        return is_due is None and offsets[LENGTH] < HOP_LENGTH
+
+    def _could_send(self, signal: Signal, offsets: list[float], is_due: bool | None) -> bool:
         reach = min(REACH_BANDWIDTHS * math.sqrt(self.bandwidth * signal.bandwidth), frequency_reach(signal))
         distance = (offsets[FREQUENCY] / max(reach, REACH_PPM * 1e-6 * abs(signal.frequency))) ** 2
-        # Little can be measured of a scrap, and what comes on the beat is the beacon however it looks.
-        if (
-            is_scrap
-            or (is_due and self.grid and self.grid.deviation < 0.02)
-            or (signal.label == UNKNOWN and signal.confidence < 0.5)
-        ):
+        is_on_beat = is_due and self.grid and self.grid.deviation < EXACT_BEAT
+        # Little can be measured of a scrap, and what comes on an exact beat is the beacon however it looks.
+        if self.is_scrap(signal) or is_undecided(signal.label, signal.confidence) or is_on_beat:
             return distance <= 1
-        distance += (level / max(OFF_BEAT_DB if is_due is False and self.is_steady else REACH_DB, usual_db)) ** 2
+        distance += self._level_share(offsets, OFF_BEAT_DB if is_due is False and self.is_steady else REACH_DB) ** 2
         if CARRIER not in (signal.label, self.label):  # as AM and FM are in a pause
             distance += (offsets[WIDTH] / max(REACH_WIDTH, REACH_SPREADS * self.spread[WIDTH])) ** 2
             distance += OTHER_FAMILY * min(signal.confidence, self.confidence) * (signal.family not in self._families)

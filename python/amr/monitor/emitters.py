@@ -68,11 +68,7 @@ class Emitters:
     def match(self, signal: Signal) -> Emitter | None:
         candidates = [*self._near(signal.frequency, frequency_reach(signal)), *self._each(self._hoppers)]
         accepting = [emitter for emitter in candidates if emitter.accepts(signal)]
-        return (
-            min(accepting, key=lambda emitter: emitter.surprise(signal))
-            if len(accepting) > 1
-            else next(iter(accepting), None)
-        )
+        return min(accepting, key=lambda emitter: emitter.surprise(signal), default=None)
 
     def add(self, signal: Signal) -> None:
         """Sets its `emitter_id`, unless that is known already. Later signals may change it."""
@@ -83,11 +79,11 @@ class Emitters:
             emitter = self._create([signal])
         if signal.duration < SETTLED_SECONDS and signal.twin_of is None:
             self._recent.append(signal)
-        is_due = emitter.unreviewed * REVIEW_SHARE >= len(emitter.members)
-        may_be_hop = not emitter.hops and (len(emitter.members) < YOUNG or (is_due and not emitter.grid))
+        wants_review = emitter.unreviewed * REVIEW_SHARE >= len(emitter.members)
+        may_be_hop = not emitter.hops and (len(emitter.members) < YOUNG or (wants_review and not emitter.grid))
         if may_be_hop and (hops := hops_up_to(signal, filter(self._may_be_hop, self._recent))):
             self._adopt_hops(self._move(hops, hopper_for(hops, self._each(self._hoppers)), hops=True))
-        elif is_due:
+        elif wants_review:
             self._review(emitter)
 
     def update(self, signal: Signal) -> None:
@@ -97,10 +93,8 @@ class Emitters:
             if emitter.hops:
                 emitter.count_bursts(signal)
                 self._changes.moved.append(signal)
-            if (signal.label, signal.system) != (
-                earlier.label,
-                earlier.system,
-            ) or signal.duration > 1.1 * emitter.duration:
+            is_renamed = (signal.label, signal.system) != (earlier.label, earlier.system)
+            if is_renamed or signal.duration > 1.1 * emitter.duration:
                 self._refresh(emitter)
 
     def review_all(self) -> None:
@@ -207,11 +201,7 @@ class Emitters:
             self._review_hopper(emitter)
         elif groups := parts(emitter):
             self._share_out(groups, [emitter])
-        elif (
-            not emitter.grid
-            and len(emitter.members) > 3
-            and (found := channels_of_one(emitter, self._each(each.emitter_id for each in self._recent)))
-        ):
+        elif found := channels_of_one(emitter, lambda: self._each(each.emitter_id for each in self._recent)):
             self._move([signal for each in found for signal in each.members.values()], None, hops=True)
         else:
             self._review_neighbours(emitter)

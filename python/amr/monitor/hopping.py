@@ -1,7 +1,7 @@
 """Knowing a hopper: like signals on many frequencies, whose times show that one transmitter sent them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -67,11 +67,13 @@ def _keeps_its_length(emitter: Emitter) -> bool:
     return all(abs(length - emitter.centre[LENGTH]) < HOP_LENGTH for length in lengths)
 
 
-def channels_of_one(emitter: Emitter, others: Iterable[Emitter]) -> list[Emitter] | None:
+def channels_of_one(emitter: Emitter, others: Callable[[], Iterable[Emitter]]) -> list[Emitter] | None:
     """The emitters that are channels of one slow hopper with this one: many, nearly the same, and with no period."""
+    if emitter.grid or len(emitter.members) < FEWEST_IN_TRAIN:
+        return None
     like = [
         other
-        for other in others
+        for other in others()
         if not (other.hops or other.grid)
         and other.family == emitter.family
         and other.duration < 1

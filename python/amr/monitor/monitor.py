@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -20,12 +21,13 @@ JOIN_SECONDS = 0.1  # of a gap that does not break a watch, such as a correction
 EDGE_SECONDS = 0.02  # from the first or last sample, within which a signal counts as cut
 LATE_SECONDS = 30.0  # after its end, an hour gets no more signals and is worth a summary
 WATCHES_KEPT = 10_000  # results trail the samples by far fewer
+FOR_RULES = ("new", "emitter_label")  # keys that alerts go by, and that are not a result's own
 
 Outcome = TypeVar("Outcome")
 
 
 class Monitor:
-    """For each source: `begin`, `take` any number of times, and `end`.
+    """For each source: `begin`, and `take` until that is told it is the last. Then `finish`.
 
     A log that fails is given up, with the reason in `error`. Results then still get their time, but no emitter.
     """
@@ -45,17 +47,16 @@ class Monitor:
             return None
 
     def begin(self, origin: Origin, timeline: Timeline, guessed_start: float, reach: float = math.inf) -> None:
-        """`guessed_start` stands in for a clock that the source lacks. Only what is within `reach` Hz of the centre
-        frequency counts as watched."""
-        self._timeline, self._reach, self._watched_to, self._is_first = timeline, reach, 0.0, True
+        """`guessed_start` stands in for a missing clock. Only `reach` Hz round the centre count as watched."""
+        self._timeline, self._reach, self._watched_to = timeline, reach, 0.0
         self._open: dict[int, tuple[Signal, bool]] = {}  # each with whether it has been grouped
         self._new: set[int] = set()  # the open signals that are the first of their emitters
-        self._watch_starts: list[tuple[float, float]] = []  # in the stream, each with its `unbroken_since`
+        self._watch_starts = deque[tuple[float, float]](maxlen=WATCHES_KEPT)  # in the stream and in UTC
         start = self._attempt(self._log.begin, origin, guessed_start) if self._log else None
         self._guessed_epoch = start or guessed_start
 
     def take(self, results: Iterable[Report], until: float = math.inf, is_last: bool = False) -> list[Report]:
-        """Each with its `time`, its `emitter_id` and `new`. The source was watched `until` so many seconds in."""
+        """Each with its `time`, `emitter_id` and FOR_RULES. The source was watched `until` so many seconds in."""
         timed: list[Report] = [
             {**each, "time": iso_time(each["start"], self._timeline.at(each["start"]).epoch)} for each in results
         ]
@@ -77,7 +78,7 @@ class Monitor:
         return named
 
     def finish(self) -> None:
-        """After the last source."""
+        """Leaves no hour for a report to summarise."""
         while self._log and self._attempt(self._log.summarise_an_hour):
             pass
 
@@ -90,12 +91,11 @@ class Monitor:
         watch = Watch(start, epoch + dwell.end, low, high, start)
         if last and (last.low, last.high) == (low, high) and abs(start - last.end) < JOIN_SECONDS:
             watch = watch._replace(unbroken_since=last.unbroken_since)
-        elif self._log and self._is_first:
+        elif self._log and not self._watch_starts:
             watch = watch._replace(unbroken_since=self._log.unbroken_since(watch))
-        if self._is_first or watch.unbroken_since != self._watch_starts[-1][1]:
+        if not self._watch_starts or watch.unbroken_since != self._watch_starts[-1][1]:
             self._watch_starts.append((dwell.start, watch.unbroken_since))
-            del self._watch_starts[: WATCHES_KEPT * (len(self._watch_starts) > 2 * WATCHES_KEPT)]
-        self._watch, self._watched_to, self._is_first = watch, dwell.end, False
+        self._watch, self._watched_to = watch, dwell.end
         if self._log:
             self._log.watched(watch)
 
@@ -133,11 +133,12 @@ class Monitor:
         return signal
 
     def _named(self, result: Report, signal: Signal) -> Report:
-        emitter = self.emitters.loaded.get(self.emitters.current(signal.emitter_id))  # type: ignore[arg-type]
+        emitter = self.emitters.get(signal.emitter_id)
         if emitter and emitter.is_new and is_settled(result):
             emitter.is_new = False
             self._new.add(result["signal_id"])
         is_new = result["signal_id"] in self._new
         if result["final"]:
             self._new.discard(result["signal_id"])
-        return {**result, "emitter_id": self.emitters.current(signal.emitter_id), "new": is_new}
+        number, label = (emitter.id, emitter.label) if emitter else (None, None)
+        return {**result, "emitter_id": number, "new": is_new, "emitter_label": label}

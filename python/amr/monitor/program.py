@@ -1,5 +1,6 @@
 """Running the user's program for each alert, without ever waiting for it."""
 
+import math
 import os
 import shlex
 import shutil
@@ -48,7 +49,7 @@ class Program:
         self._waiting: deque[Report] = deque()
         self._running: list[_Run] = []
         self._troubles, self._said_at, self._skipped = 0, -COMPLAINT_SECONDS, 0
-        self._wake, self._give_up_at = threading.Event(), float("inf")
+        self._wake, self._closed_at = threading.Event(), math.inf
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
@@ -60,7 +61,7 @@ class Program:
             self._skipped += 1
 
     def close(self) -> None:
-        self._give_up_at = time.monotonic() + PATIENCE
+        self._closed_at = time.monotonic()
         self._wake.set()
         self._thread.join()
         for run in self._running:
@@ -71,14 +72,15 @@ class Program:
             self._say(f"{self._words[0]} failed {self._troubles} times")
 
     def _work(self) -> None:
-        while time.monotonic() < self._give_up_at:
+        ended_at = 0.0
+        while time.monotonic() < max(self._closed_at, ended_at) + PATIENCE:
             self._wake.clear()
             for run in [run for run in self._running if self._has_ended(run)]:
                 self._running.remove(run)
-                self._give_up_at = max(self._give_up_at, time.monotonic() + PATIENCE)
+                ended_at = time.monotonic()
             while self._waiting and len(self._running) < MOST_RUNNING:
                 self._start(self._waiting.popleft())
-            if not (self._running or self._waiting) and self._give_up_at < float("inf"):
+            if not (self._running or self._waiting) and self._closed_at < math.inf:
                 return
             self._wake.wait(POLL_SECONDS if self._running else None)
 
