@@ -1,4 +1,4 @@
-"""The window, driven by the mouse and the keyboard. It needs no screen, and runs the same under Xvfb."""
+"""The window, driven by the mouse and the keyboard. It needs no screen; under Xvfb, set QT_QPA_PLATFORM=xcb."""
 
 import gzip
 import os
@@ -96,7 +96,7 @@ def test_the_blocks_boxes_lie_on_their_signals_and_labels_stay_text(application,
     (box,) = [box for box, signal, _ in overlay.boxes if signal["label"] == "2FSK"]
     left, right = (round(edge / overlay.width() * picture.shape[1]) for edge in (box.left, box.right))
     power = picture[:, left:right].max(axis=1)
-    lit = np.flatnonzero(power > np.median(power) + 10) / len(power) * overlay.height()
+    lit = np.flatnonzero(power > (int(power.max()) + np.median(power)) / 2) / len(power) * overlay.height()
     assert (lit[0], lit[-1]) == pytest.approx((box.top + 3, box.bottom - 3), abs=3)
 
 

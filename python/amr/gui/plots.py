@@ -1,6 +1,5 @@
 """The spectrum, the waterfall under it, and the signals' boxes."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from PyQt5 import QtCore, QtGui, QtWidgets
 import pyqtgraph as pg  # it uses the Qt that is already imported
 
 from ..io.captions import Box, place
-from ..io.spectra import colour_range
+from ..io.spectra import colour_range, decibels
 from ..io.text import Report, caption, quantity
 from .spectrogram import COLUMNS, Picture
 
@@ -97,6 +96,16 @@ def _rectangle(box: Box) -> QtCore.QRectF:
     return QtCore.QRectF(box.left, box.top, box.right - box.left, box.bottom - box.top)
 
 
+def _trace(rows_db: np.ndarray) -> np.ndarray:
+    """For each column, the mean of its last few known rows, which in a sweep are those of its last visit."""
+    known = np.isfinite(rows_db)
+    rows, columns = np.nonzero(known & (known[::-1].cumsum(axis=0, dtype=np.int16)[::-1] <= TRACE_ROWS))
+    with np.errstate(invalid="ignore"):
+        return decibels(
+            np.bincount(columns, 10 ** (rows_db[rows, columns] / 10), COLUMNS) / np.bincount(columns, None, COLUMNS)
+        )
+
+
 class Plots(pg.GraphicsLayoutWidget):
     """The wheel zooms in frequency, and a drag pans."""
 
@@ -124,9 +133,10 @@ class Plots(pg.GraphicsLayoutWidget):
         self.waterfall.addItem(self.image)
         self.waterfall.addItem(self._cursor, ignoreBounds=True)
         colours = pg.colormap.get("viridis")
-        self.image.setLookupTable(colours.getLookupTable(nPts=256))
+        self.image.setLookupTable(np.vstack([np.zeros(3, np.uint8), colours.getLookupTable(nPts=255)]))
         self.scale = pg.ColorBarItem(width=12, colorMap=colours, interactive=False)
         self.scale.getAxis("right").setLabel("dBFS/Hz")
+        self.scale.getAxis("right").setWidth(AXIS_PIXELS)
         self.scale.getAxis("bottom").setHeight(self.fontMetrics().height() + 4)
         self.addItem(self.scale, 1, 1)
         self.setRenderHint(QtGui.QPainter.RenderHint.SmoothPixmapTransform)  # or a carrier's column may be skipped
@@ -163,16 +173,14 @@ class Plots(pg.GraphicsLayoutWidget):
         sample = rows[known[::4]]
         levels = np.array(colour_range(sample[np.isfinite(sample)]))
         self._levels = 0.7 * self._levels + 0.3 * levels if len(self._levels) else levels
-        self.image.setImage(np.nan_to_num(rows, nan=-1000), levels=self._levels)
+        shades = 1 + 254 * ((rows - self._levels[0]) / np.ptp(self._levels)).clip(0, 1)
+        self.image.setImage(np.nan_to_num(shades).astype(np.uint8), levels=(0, 255))  # what is not known is black
         self.image.setRect(QtCore.QRectF(low, picture.start, high - low, picture.end - picture.start))
         self.scale.setLevels(tuple(self._levels))
 
-        now = np.searchsorted(known, (position - picture.start) / (picture.end - picture.start) * len(rows))
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", RuntimeWarning)  # of columns that a sweep has not visited
-            trace = 10 * np.log10(np.nanmean(10 ** (rows[known[max(now - TRACE_ROWS, 0) : now + 1]] / 10), axis=0))
+        now = (position - picture.start) / (picture.end - picture.start) * len(rows)
         frequencies, peak = low + (np.arange(COLUMNS) + 0.5) * (high - low) / COLUMNS, np.fmax.reduce(rows)
-        self.trace.setData(frequencies, trace)
+        self.trace.setData(frequencies, _trace(rows[: int(now) + 1]))
         self._peak.setData(frequencies, peak)
         self.spectrum.setYRange(
             5 * (self._levels[0] // 5 - 2), 5 * (max(np.nanmax(peak), self._levels[1]) // 5 + 1), padding=0

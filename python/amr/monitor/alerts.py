@@ -41,20 +41,21 @@ class Alerts:
         kept: KeptSignals | None,
         say: Callable[[str], None],
     ) -> None:
-        self._rules, self._notify, self._kept, self._say = rules, notify, kept, say
+        self._rules, self._notify, self._say = rules, notify, say
         self.error: AmrError | None = None
         self._open: dict[int, bool] = {}  # the signals that have met a rule, each with whether it has been acted on
         self._waiting: queue.Queue[tuple[Report, Samples] | None] = queue.Queue()
         self._missed = 0
-        self._thread = threading.Thread(target=self._keep_each, daemon=True)
-        self._thread.start()
+        self._keeper = kept and threading.Thread(target=self._keep_each, args=[kept], daemon=True)
+        if self._keeper:
+            self._keeper.start()
 
     def take(self, result: Report, samples: Samples | None) -> None:
         number = result["signal_id"]
         if number not in self._open and is_settled(result) and any(rule(_as_believed(result)) for rule in self._rules):
             self._open[number] = False
         if self._open.get(number) is False:
-            if not (self._kept and samples):
+            if not (self._keeper and samples):
                 self._open[number] = True
                 self._notify(result)
             elif result["final"] or result["duration"] >= self._longest(samples):
@@ -75,30 +76,31 @@ class Alerts:
         else:
             self._waiting.put((result, samples))
 
-    def _keep_each(self) -> None:
+    def _keep_each(self, kept: KeptSignals) -> None:
         for result, samples in iter(self._waiting.get, None):
             path = None
             try:
-                path = None if self.error else self._keep(result, samples)
+                path = None if self.error else self._keep(kept, result, samples)
             except Exception as error:  # which would end the thread unseen
-                self.error = AmrError(f"cannot keep IQ: {cause(error)}")
+                reason = getattr(error, "strerror", None) or cause(error)
+                self.error = AmrError(f"cannot keep IQ in {kept.folder}: {reason}")
             self._notify({**result, "iq_file": path})
 
-    def _keep(self, result: Report, samples: Samples) -> str | None:
-        assert self._kept
+    def _keep(self, kept: KeptSignals, result: Report, samples: Samples) -> str | None:
         deadline = time.monotonic() + LAG_SECONDS
         while samples.is_growing and samples.end < result["start"] + result["duration"] and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
         if (cut := samples.cut(result)) is None:
             self._missed += 1
             return None
-        had_room, path = not self._kept.deleted, self._kept.keep(cut)
-        if had_room and self._kept.deleted:
-            self._say(f"{path.parent} has reached --keep-limit, so its oldest alerts are being deleted")
+        had_room, path = not kept.deleted, kept.keep(cut)
+        if had_room and kept.deleted:
+            self._say(f"{kept.folder} has reached --keep-limit, so its oldest alerts are being deleted")
         return str(path)
 
     def close(self) -> None:
-        self._waiting.put(None)
-        self._thread.join()
+        if self._keeper:
+            self._waiting.put(None)
+            self._keeper.join()
         if self._missed:
             self._say(f"the IQ of {self._missed} alerts had gone before it could be kept")

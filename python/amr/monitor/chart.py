@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import PowerNorm
+from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -25,6 +25,7 @@ MOST_LABELS, MOST_TICKS, MOST_SEAMS = 9, 10, 60
 LONGEST_LABEL = 16  # characters, in the legend
 COLUMNS, ROWS = 700, 300  # the smallest box, as a part of the chart, is one of these
 LEAST_GAP = 0.02  # of the time that is shown; a shorter break in the watch is not cut out
+FAINTEST = 0.001  # per cent, of the colour scale
 NEW_COLOUR, UNWATCHED = "#d62728", "#d9d9d9"
 _STEPS = np.array(
     [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, *(HOUR * each for each in (1, 2, 3, 6, 12, 24, 48, 168, 720))]
@@ -111,11 +112,10 @@ def _draw_hours(axes: Any, found: Findings, band: Occupancy) -> _TimeAxis:
             np.fmax(columns, channel.hourly, out=columns)
     rows = np.full((round(axis.length / HOUR), COLUMNS), np.nan)
     rows[(axis.place(found.hours + HOUR / 2) // HOUR).astype(int)] = np.where(band.watched > 0, 100 * picture, np.nan).T
-    colours, extent = colormaps["Blues"].with_extremes(bad=UNWATCHED), (band.low, band.high, axis.length, 0)
-    image = axes.imshow(rows, colours, PowerNorm(0.3, 0, 100), aspect="auto", extent=extent, interpolation="nearest")
-    axes.figure.colorbar(
-        image, label="FCO, %; grey was not watched", ticks=[0, 0.1, 1, 10, 50, 100], format="%g", pad=0.01
-    )
+    colours = ListedColormap(colormaps["Blues"](np.linspace(0.2, 1, 64))).with_extremes(bad=UNWATCHED, under="white")
+    shown, extent = np.where(rows == 0, FAINTEST / 2, rows.clip(FAINTEST)), (band.low, band.high, axis.length, 0)
+    image = axes.imshow(shown, colours, LogNorm(FAINTEST, 100), aspect="auto", extent=extent, interpolation="nearest")
+    axes.figure.colorbar(image, label="FCO, %; white was idle, and grey not watched", format="%g", pad=0.01)
     return axis
 
 
@@ -132,7 +132,7 @@ def chart(database: sqlite3.Connection, found: Findings, band: Occupancy) -> byt
     )
     axis.label(axes)
     axes.set_xlim(band.low, band.high)
-    axes.xaxis.set_major_locator(MaxNLocator(8))
+    axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: frequency_text(value)))
     picture = io.BytesIO()
     with warnings.catch_warnings():

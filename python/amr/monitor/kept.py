@@ -10,7 +10,6 @@ from pathlib import Path
 from ..dsp.cutter import Piece
 from ..errors import AmrError
 from ..io.sigmf_meta import DATA, META
-from ..io.signal_files import write_sigmf
 
 NAME = re.compile(rf"alert_[\dTZ.]+_\d+\.\d+M(-\d+)?{re.escape(META)}")
 META_BYTES = 4096  # that a signal's metadata is allowed for
@@ -29,7 +28,7 @@ class KeptSignals:
         folder.mkdir(parents=True, exist_ok=True)
         if not os.access(folder, os.W_OK):
             raise AmrError(f"cannot keep IQ in {folder}: it is read-only")
-        self._folder, self._limit, self.deleted = folder, limit, 0
+        self.folder, self._limit, self.deleted = folder, limit, 0
         earlier = [path for path in folder.iterdir() if NAME.fullmatch(path.name) and _is_untouched(path)]
         earlier.sort(key=lambda path: path.stat().st_mtime)
         self._kept = deque((path, path.with_suffix(DATA).stat().st_size + META_BYTES) for path in earlier)
@@ -37,6 +36,8 @@ class KeptSignals:
 
     def keep(self, cut: Piece) -> Path:
         """Returns the path of its SigMF metadata."""
+        from ..io.signal_files import write_sigmf  # it is slow to import, and most scans keep nothing
+
         cut = cut._replace(samples=cut.samples[: int(self._limit - META_BYTES) // cut.samples.itemsize])
         size = cut.samples.nbytes + META_BYTES
         while self._size + size > self._limit:
@@ -47,7 +48,7 @@ class KeptSignals:
                 oldest.unlink()
                 self.deleted += 1
         path = self._name(cut)
-        with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=self._folder) as scratch:
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=self.folder) as scratch:
             written = write_sigmf(cut, Path(scratch))
             written.with_suffix(DATA).rename(path.with_suffix(DATA))
             os.utime(path.with_suffix(DATA))
@@ -60,5 +61,5 @@ class KeptSignals:
         """By its time, so that a listing is in order."""
         when = re.sub("[-:]", "", cut.signal["time"] or f"{cut.signal['start']:012.6f}")
         stem = f"alert_{when}_{max(cut.center_freq, 0) / 1e6:.6f}M"
-        paths = (self._folder / f"{stem}{f'-{number}' * (number > 1)}{META}" for number in count(1))
+        paths = (self.folder / f"{stem}{f'-{number}' * (number > 1)}{META}" for number in count(1))
         return next(path for path in paths if not (path.exists() or path.with_suffix(DATA).exists()))

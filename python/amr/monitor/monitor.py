@@ -71,9 +71,10 @@ class Monitor:
         named = [self._named(result, signal) for result, signal in zip(results, signals, strict=True)]
         if not self._log:
             self.emitters.take_changes()
-        elif is_last:
+            return named
+        if is_last:
             self._log.end()
-        elif self._watch:
+        if self._watch:
             self._log.summarise_an_hour(self._watch.end - LATE_SECONDS)
         return named
 

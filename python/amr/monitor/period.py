@@ -83,7 +83,8 @@ def _fit(intervals: np.ndarray, ages: np.ndarray, chance: float) -> Period | Non
     seconds = float(intervals[fits].sum() / counts[best, fits].sum())
     jitter = float(np.median(np.abs(intervals - counts[best] * seconds)[fits]))
     # Signals that keep their place in each of a sweep's visits, or of a series of recordings, show only its schedule.
-    if not watched[fits].any() and np.ptp(ages[fits]) < max(SCHEDULE_MARGIN * jitter, EDGE_SECONDS):
+    keeps_its_place = np.ptp(ages[fits]) < max(SCHEDULE_MARGIN * jitter, EDGE_SECONDS) or np.ptp(counts[best]) == 0
+    if keeps_its_place and not watched[fits].any():
         return None
     single = (fits & watched & (counts[best] == 1)).sum()
     return Period(seconds, jitter, bool(single >= max(STEADY * watched.sum(), 2)))
