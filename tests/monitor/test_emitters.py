@@ -90,6 +90,7 @@ def test_hops_that_the_detector_joined_are_each_counted(bursts, watch, report, r
     offsets = rng.permutation(40) * 8e3 - 160e3
     hops = [bursts([1 + 0.25 * number], offset, 0.15)[0] for number, offset in enumerate(offsets)]
     hops[30] |= {"duration": 0.9, "power_db": hops[30]["power_db"] - 10 * np.log10(3)}  # with hop 33
+    hops[20] |= {"start": hops[20]["start"] - 0.01, "duration": 0.16}  # as a neighbour's click makes it
     watch(hops[:33] + hops[34:], (0, 12))
     assert summary(report) == [(40, 0.25)] and report()["emitters"][0]["occupancy"] == pytest.approx(0.5, abs=0.01)
 

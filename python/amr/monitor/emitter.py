@@ -22,6 +22,7 @@ OFF_BEAT_DB = 4.0  # in place of REACH_DB, for a signal that comes when a steady
 OTHER_FAMILY, OTHER_SYMBOL_RATE = 0.7, 0.3  # the shares of the reach that those differences use up
 HOP_WIDTH, HOP_DB, HOP_LENGTH = math.log(1.6), 6.0, math.log(1.25)  # the same for a hop, in each respect
 HOP_MARGIN, HOP_END = 0.15, 0.3  # of a hopper's range that a hop may lie beyond it, and of a hop that it may end late
+HOP_SLOT = 0.1  # periods by which a hop may be off the beat, where no other hop has taken its turn
 EXACT_BEAT = 0.02  # periods of jitter, below which a stranger seldom falls on the beat
 # The spread of each feature before there is any to measure, and the least that is believed. The first is in bandwidths.
 FIRST_SPREADS, LEAST_SHARE = np.array([0.05, 0.2, 2.0, 2.0, 0.4]), 0.1
@@ -119,8 +120,9 @@ class Emitter:
         return min(errors, default=None)
 
     def is_due(self, time: float) -> bool | None:
-        lateness = self.lateness(time)
-        return None if lateness is None else lateness < REACH_SPREADS
+        if (lateness := self.lateness(time)) is None or not self.grid:
+            return None
+        return lateness < REACH_SPREADS or (self.hops and lateness * self.grid.deviation < HOP_SLOT)
 
     def is_scrap(self, signal: Signal) -> bool:
         """Whether the samples held only a part of it."""
