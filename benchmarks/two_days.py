@@ -60,7 +60,7 @@ def errors(path: Path, sent: list[Transmission], watched: float) -> tuple[list[d
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--results", action="store_true")
-    parser.add_argument("--recordings", type=int, default=24)
+    parser.add_argument("--recordings", type=int, default=12)
     parser.add_argument("--seconds", type=float, default=30.0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path)

@@ -14,6 +14,7 @@ from .signal import SETTLED_SECONDS, Signal
 MOST_LOADED = 5000  # emitters in memory; without a log, the one that has been silent longest is forgotten
 RECENT_SIGNALS, YOUNG = 256, 12  # among which hops are sought; an emitter with fewer signals may be one of them
 REVIEW_SHARE = 8  # an emitter is reviewed when one in so many of its signals is new
+RECONSIDERED, FAR_LIKELIER = 48, 6.0  # of its latest signals; and the nats by which another must suit one better
 
 
 @dataclass
@@ -225,12 +226,17 @@ class Emitters:
             if are_one(older, younger):
                 self._move(list(younger.members.values()), older)
                 return
-        for signal in list(emitter.members.values()) if len(near) > 1 else []:
-            if signal.second_emitter_id is None and (pair := joined_beacons(signal, near)):
-                self._part(signal, *pair)
+        for signal in list(emitter.members.values())[-RECONSIDERED:] if len(near) > 1 else []:
+            if signal.second_emitter_id is None and signal.twin_of is None and len(emitter.members) > 1:
+                self._reconsider(signal, emitter, near)
 
-    def _part(self, signal: Signal, first: Emitter, second: Emitter) -> None:
-        self._move([signal], first)
-        signal.duty, second.count = first.duration / signal.duration, second.count + 1
-        signal.second_emitter_id, signal.second_duration = second.id, second.duration
-        self._changes.moved.append(signal)
+    def _reconsider(self, signal: Signal, emitter: Emitter, near: list[Emitter]) -> None:
+        """A signal on a shared channel, now that more is known of those who share it."""
+        if pair := joined_beacons(signal, near):
+            first, second = pair
+            self._move([signal], first)
+            signal.duty, second.count = first.duration / signal.duration, second.count + 1
+            signal.second_emitter_id, signal.second_duration = second.id, second.duration
+            self._changes.moved.append(signal)
+        elif (best := self.match(signal)) and best.surprise(signal) < emitter.surprise(signal) - FAR_LIKELIER:
+            self._move([signal], best)
