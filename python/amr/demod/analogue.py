@@ -44,6 +44,10 @@ def peak_deviation(excerpt: Excerpt) -> float | None:
     return float(np.mean(peaks)) if is_sure else None
 
 
+def has_pilot(excerpt: Excerpt, frequency: float) -> bool:
+    return bool(abs(shifted(excerpt.samples, frequency / excerpt.rate).mean()) ** 2 > 0.005 * excerpt.power.mean())
+
+
 def has_carrier(excerpt: Excerpt) -> bool:
     """Whether a steady tone in the middle of the band holds much of the power throughout, as in AM and PM."""
     density = power(excerpt.spectrum)

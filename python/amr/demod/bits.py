@@ -8,7 +8,7 @@ from ..dsp.excerpt import Probe
 from ..errors import AmrError
 from .line_codes import DECODERS
 from .measure import CYCLES, Measurement, measure
-from .symbols import all_symbols
+from .symbols import all_symbols, has_symbols
 
 LINE_CODES = ("none", "auto", *DECODERS)
 MOST_TRIES = 6  # places along a signal, for one at which it has a clock
@@ -36,7 +36,7 @@ def thorough_measurement(probe: Probe) -> Measurement:
 def bits(probe: Probe, line_code: str = "none") -> Iterator[tuple[bool, np.ndarray]]:
     """In pieces, each with whether it begins a burst. There are none if the signal has no symbol clock."""
     check_line_code(line_code)
-    if not (measurement := thorough_measurement(probe)).symbol_rate:
+    if not has_symbols(measurement := thorough_measurement(probe)):
         return
     name = measurement.details.get("line_code", "none").lower() if line_code == "auto" else line_code
     decode, held, count, is_start = DECODERS.get(name, np.asarray), list[np.ndarray](), 0, True

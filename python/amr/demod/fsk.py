@@ -155,7 +155,11 @@ class FskReceiver:
         if not tones or not (shortest := _shortest_run(tones.levels)):
             return None
         if shortest == 1:
-            return tones
+            # Characters with a stop bit and a half have lines a little off their true rate, where the eye is half open.
+            is_doubtful = tones.levels.order == 2 and tones.levels.blur > 0.06 and symbol_rate < self._excerpt.bandwidth / 3
+            other = self.unclocked(1 / symbol_rate) if is_doubtful else None
+            is_better = other and abs(other.symbol_rate / symbol_rate - 1) > 0.01 and other.levels.blur < tones.levels.blur
+            return other if is_better else tones
         is_on_grid = np.mean(tones.levels.runs % shortest == 0) > 0.85
         return self.clocked(symbol_rate / shortest) if is_on_grid else self.unclocked(shortest / symbol_rate)
 
@@ -180,28 +184,40 @@ class FskReceiver:
         return best or self.unclocked(2 / self._excerpt.bandwidth)
 
 
+class Shape(NamedTuple):
+    """What FSK looks like, as in `Levels`."""
+
+    symbol_rate: float
+    order: int
+    spacing: float
+    centre: float
+    smear: float
+    length: int  # symbols that are weighed together; more than one takes a continuous phase
+
+
 def best_symbols(excerpt: Excerpt, tones: Tones) -> np.ndarray:
     """Decided by matched filters, which need several dB less than the discriminator that found the tones."""
-    levels = tones.levels
-    if levels.order > 2 and tones.modulation_index < ORTHOGONAL_INDEX:
+    levels, are_apart = tones.levels, tones.modulation_index >= ORTHOGONAL_INDEX
+    if levels.order > 2 and not are_apart:
         return levels.symbols
-    return matched_symbols(
-        excerpt, tones.instants, tones.symbol_rate, levels.order, levels.spacing, levels.centre, levels.smear
-    )
+    is_smooth = levels.order == 2 and levels.smear > 0.03 and tones.modulation_index < 1.5
+    length = 3 if are_apart and is_smooth else 1 if are_apart else SEQUENCE
+    shape = Shape(tones.symbol_rate, levels.order, levels.spacing, levels.centre, levels.smear, length)
+    return matched_symbols(excerpt, tones.instants, shape)
 
 
-def matched_symbols(
-    excerpt: Excerpt, instants: np.ndarray, symbol_rate: float, order: int, spacing: float, centre: float, smear: float
-) -> np.ndarray:
+def matched_symbols(excerpt: Excerpt, instants: np.ndarray, shape: Shape) -> np.ndarray:
     """Each symbol from the waveform that matches best round it, at any carrier phase."""
-    length, period = 1 if spacing >= ORTHOGONAL_INDEX * symbol_rate else SEQUENCE, excerpt.rate / symbol_rate
+    length, period = shape.length, excerpt.rate / shape.symbol_rate
     points = int(period) + 1  # in each symbol
-    sequences = np.array(list(product(range(order), repeat=length)))
-    sent = sequences - (order - 1) / 2
+    sequences = np.array(list(product(range(shape.order), repeat=length)))
+    sent = sequences - (shape.order - 1) / 2
     if length > 1:
         padded = np.pad(sent, ((0, 0), (1, 1)))
-        sent = sent + smear * (padded[:, :-2] + padded[:, 2:] - 2 * sent)
-    steps = np.repeat(centre + spacing * sent, points, axis=1) / symbol_rate / points
+        sent = sent + shape.smear * (padded[:, :-2] + padded[:, 2:] - 2 * sent)
+    steps = np.repeat(shape.centre + shape.spacing * sent, points, axis=1) / shape.symbol_rate / points
     waveforms = np.exp(-2j * np.pi * (np.cumsum(steps, axis=1) - steps / 2)).astype(np.complex64)
-    offsets = ((np.arange(length * points) + 0.5) / points - length / 2) * period
-    return sequences[power(excerpt.at(instants[:, None] + offsets) @ waveforms.T).argmax(axis=1), length // 2]
+    values = excerpt.at(instants[:, None] + ((np.arange(points) + 0.5) / points - 0.5) * period)
+    values = np.pad(values, ((length // 2, length // 2), (0, 0)))
+    windows = np.hstack([values[first : first + len(instants)] for first in range(length)])
+    return sequences[power(windows @ waveforms.T).argmax(axis=1), length // 2]

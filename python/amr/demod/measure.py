@@ -24,7 +24,7 @@ EVEN, RIPPLING, UNEVEN, NOISE_LIKE, GAUSSIAN = 0.03, 0.1, 0.3, 0.45, 0.85
 DEEP = 0.3  # the low level of an envelope over its high one, below which it is no side effect of another modulation
 LEAST_DEVIATION_SNR = 8.0  # below which clicks shrink it
 
-FSK, OOK, LINEAR, OFDM, CHIRP, VOICE = "FSK", "OOK", "PSK", "OFDM", "chirp", "SSB"
+FSK, OOK, LINEAR, OFDM, CHIRP, VOICE, VSB = "FSK", "OOK", "PSK", "OFDM", "chirp", "SSB", "VSB"
 
 
 @dataclass
@@ -73,10 +73,15 @@ def _of_clock(excerpt: Excerpt, clock: Clock) -> Measurement:
 
 
 def _offset_keyed(excerpt: Excerpt, ripple: float, fsk: FskReceiver, linear: LinearReceiver) -> Measurement | None:
-    """MSK and OQPSK shade into each other. Pulses that are shaped to save bandwidth make the envelope ripple."""
+    """MSK and OQPSK shade into each other. Pulses that are shaped to save bandwidth make the envelope ripple.
+
+    A vestigial sideband is OQPSK of many levels, with a pilot at one edge.
+    """
     if not (pair := linear.pair()):
         return None
     bit_rate = pair[1].frequency - pair[0].frequency
+    if ripple > UNEVEN and any(analogue.has_pilot(excerpt, line.frequency / 2) for line in pair):
+        return Measurement(excerpt, VSB, bit_rate)
     if ripple > EVEN / 2 and excerpt.bandwidth < 0.86 * bit_rate and (roll_off := linear.roll_off(bit_rate / 2)):
         return _of_clock(excerpt, Clock(bit_rate / 2, roll_off, is_offset=True))
     if ripple > 2 * EVEN and excerpt.bandwidth < 0.8 * bit_rate:

@@ -9,7 +9,7 @@ from ..dsp.excerpt import Excerpt, Probe
 from . import constellation, fsk, linear, ook
 from .constellation import Lock
 from .measure import Measurement, tuned
-from .runs import bursts, smoothed, typical_level
+from .runs import BURST_CYCLES, bursts, smoothed, typical_level
 
 BLOCK_SYMBOLS, OVERLAP_SYMBOLS = 4096, 256  # that are demodulated together, and shared with the block before
 LONGEST_BLOCK = 100_000  # cycles
@@ -30,6 +30,10 @@ class Symbols(NamedTuple):
     def bits(self) -> np.ndarray:
         """The most significant of each symbol first."""
         return (self.numbers[:, None] >> np.arange(self.width)[::-1] & 1).astype(np.uint8).ravel()
+
+
+def has_symbols(measurement: Measurement) -> bool:
+    return isinstance(measurement.found, ook.Keying | fsk.Tones | linear.Clock)
 
 
 def _times(excerpt: Excerpt, instants: np.ndarray) -> np.ndarray:
@@ -84,8 +88,9 @@ def symbols_of(block: Excerpt, measurement: Measurement, before: Symbols | None 
     if isinstance(found, ook.Keying):
         yield from _of_keying(block, found, sample.rate)
         return
-    period = block.rate / (measurement.symbol_rate or np.inf)
-    for first, end in bursts(block, typical_level(smoothed(sample.power, 24 * sample.cycle))) if period else ():
+    assert measurement.symbol_rate
+    period = block.rate / measurement.symbol_rate
+    for first, end in bursts(block, typical_level(smoothed(sample.power, BURST_CYCLES * sample.cycle))):
         if end - first > (FEWEST_SYMBOLS + 4) * period:
             burst = block.part(first, end)
             if isinstance(found, fsk.Tones):
@@ -95,7 +100,7 @@ def symbols_of(block: Excerpt, measurement: Measurement, before: Symbols | None 
 
 
 def all_symbols(probe: Probe, measurement: Measurement) -> Iterator[tuple[bool, Symbols]]:
-    """In pieces, each with whether it begins a burst. The measurement must have a symbol rate."""
+    """In pieces, each with whether it begins a burst. For a measurement that `has_symbols`."""
     assert measurement.symbol_rate
     period = 1 / measurement.symbol_rate
     length = min(BLOCK_SYMBOLS * period, max(LONGEST_BLOCK / probe.bandwidth, 4 * OVERLAP_SYMBOLS * period))

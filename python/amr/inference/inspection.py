@@ -14,7 +14,7 @@ from ..demod.framing import frame_length
 from ..demod.fsk import Tones
 from ..demod.measure import OOK, Measurement, tuned
 from ..demod.runs import bursts, smoothed, typical_level
-from ..demod.symbols import Symbols, all_symbols
+from ..demod.symbols import Symbols, all_symbols, has_symbols
 from ..dsp.cutter import Piece
 from ..dsp.excerpt import Probe
 from ..systems.catalogue import catalogue
@@ -104,7 +104,7 @@ def inspect_signal(cut: Piece, is_clipped: bool | None = None) -> Inspection:
     with np.errstate(all="ignore"):
         measurement, lock = thorough_measurement(probe), None
         symbol_rate, details = measurement.symbol_rate, measurement.details
-        if symbol_rate:
+        if has_symbols(measurement):
             pieces = [symbols for _, symbols in islice(all_symbols(probe, measurement), MOST_PIECES)]
             more, lock = _from_symbols(pieces, measurement)
             details = details | more

@@ -10,7 +10,7 @@ from ..demod.analogue import has_carrier
 from ..demod.chirp import Sweep
 from ..demod.fsk import Tones
 from ..demod.levels import PLAIN_BLUR
-from ..demod.measure import FSK, GAUSSIAN, LINEAR, NOISE_LIKE, OFDM, OOK, RIPPLING, UNEVEN, VOICE, Measurement
+from ..demod.measure import FSK, GAUSSIAN, LINEAR, NOISE_LIKE, OFDM, OOK, RIPPLING, UNEVEN, VOICE, VSB, Measurement
 from ..demod.runs import smoothed
 from ..dsp.excerpt import Excerpt, Probe, power
 from .packets import Packet
@@ -28,12 +28,12 @@ LONGEST_PAUSE = 16  # looks between two tries of one system
 # What a modulation may be measured as; all others, as FSK or PSK. The shades of a picture on FM can pass for tones.
 KINDS = {
     "OOK": (OOK,),
-    "AM": (OOK,),
+    "AM": (OOK, LINEAR),
     "FM": (FSK,),
     "OFDM": (OFDM,),
     "PI2BPSK": (LINEAR,),
     "BPSK": (LINEAR,),
-    "8VSB": (),
+    "8VSB": (VSB,),
 }
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..demod.fsk import matched_symbols, symbol_instants
+from ..demod.fsk import Shape, matched_symbols, symbol_instants
 from ..demod.line_codes import DECODERS
 from .sync import SOUGHT_SYMBOLS, line_coded
 from .system import Evidence, System, needs
@@ -70,12 +70,15 @@ class Packet:
         first, period = max(0, int((hit.place - 8) * finder.period)), finder.period
         excerpt = finder.excerpt.part(first, int((hit.place + hit.length + count + 4) * period))
         fixed, followed = places * period - first, symbol_instants(excerpt, period)
-        spacing = 2 * (trial.system.deviation if self.line_code == "nrzi" else abs(hit.gain))
+        # The word's own gain and offset are rough, and all the rougher where it has more of one level.
+        spacing, centre = 2 * (trial.system.deviation or abs(hit.gain)), 0 if trial.system.carried_on else hit.offset
+        if finder.tones:
+            spacing, centre = finder.tones.levels.spacing, finder.tones.levels.centre
+        shape = Shape(finder.rate, 2, spacing, centre, SMEAR, length=5 if spacing < 0.85 * finder.rate else 3)
         for instants in (fixed, followed[followed > fixed[:1].sum() - period / 2]):
-            symbols = matched_symbols(
-                excerpt, instants, finder.rate, 2, spacing or 2 * abs(hit.gain), hit.offset, SMEAR
-            )
-            yield (symbols - 0.5) * np.sign(hit.gain)
+            yield (matched_symbols(excerpt, instants, shape) - 0.5) * np.sign(hit.gain)
+        if spacing > 0.85 * finder.rate:  # where the phase may jump, or the deviation is not quite known
+            yield (matched_symbols(excerpt, fixed, shape._replace(length=1)) - 0.5) * np.sign(hit.gain)
 
     def _packets(self, chips: np.ndarray) -> Iterator[str]:
         """The bits of each that might be there."""

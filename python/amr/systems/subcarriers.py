@@ -53,14 +53,14 @@ class Subcarriers:
             "a sequence is 32 or more of 0123.",
         )
         needs(
-            len(self.steady) >= 3 or (self._known() and self.within),
+            len(self.steady) >= 3 or (self.known_values() and self.within),
             "give three steady pilots, or sequences and within",
         )
 
     def seconds(self, system: System, symbol_rate: float) -> float:
         return (self.within or STEADY_SYMBOLS) * (1 + max(self.prefixes)) / system.subcarrier_spacing
 
-    def _known(self) -> list[np.ndarray]:
+    def known_values(self) -> list[np.ndarray]:
         known = [np.array([0 if digit == "." else 1j ** int(digit) for digit in part]) for part in self.sequences]
         for root in self.zadoff_chu[1:]:
             places = np.arange(length := int(self.zadoff_chu[0]))
@@ -69,7 +69,7 @@ class Subcarriers:
 
     def _grid(self, trial: Trial) -> np.ndarray | None:
         """Symbols × subcarriers, lowest first. None if there is no such prefix."""
-        spacing, longest = trial.system.subcarrier_spacing, max(map(len, self._known()), default=0)
+        spacing, longest = trial.system.subcarrier_spacing, max(map(len, self.known_values()), default=0)
         size = fft.next_fast_len(
             int(1.15 * trial.probe.bandwidth / spacing) + longest // 2 + 2 * self.guard + 8, real=True
         )
@@ -135,7 +135,7 @@ class Subcarriers:
         # The steps from one subcarrier to the next do not depend on the channel or the timing.
         steps, size = grid * np.roll(grid, 1, axis=1).conj(), grid.shape[1]
         spectra, best = fft.fft(steps / (np.abs(steps) + 1e-30)), (0.0, 0, 0)
-        forms = [form for known in self._known() for form in (known, known[::-1].conj()) if len(known) < size]
+        forms = [form for known in self.known_values() for form in (known, known[::-1].conj()) if len(known) < size]
         for known in forms:
             template = np.append(0, known[1:] * known[:-1].conj()).astype(np.complex64)
             likeness = power(fft.ifft(spectra * fft.fft(template, size).conj(), overwrite_x=True)).ravel()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .system import Evidence, System, needs
+from .system import Evidence, System, needs, surprise
 from .trial import Trial
 from .words import Hit, WordFinder, bits_of, symbols_of
 
@@ -45,7 +45,10 @@ class Sync:
     def _best_chain(self, hits: list[Hit], positions: int) -> tuple[float, list[Hit]]:
         """The first word pays for every place where it might have been, and each later one for its own few."""
         places, choice = np.array([hit.place for hit in hits]), np.log2(len(self.words))
-        own = np.array([hit.bits for hit in hits]) / (2 if self.line_code else 1) - choice
+        own = np.array([hit.bits for hit in hits]) - choice
+        if self.line_code:  # other data in the same code match by the bit, and not by the chip
+            bits = np.array([hit.length // 2 for hit in hits])
+            own = surprise(bits - [(hit.errors + 1) // 2 for hit in hits], bits, 0.5) - 1 - choice
         totals, earlier = own - np.log2(positions), np.full(len(hits), -1)
         if self.period:
             gaps = places[:, None] - places

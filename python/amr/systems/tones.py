@@ -99,6 +99,7 @@ class Code:
         decided, width = _decided(trial, self.tones), (self.tones - 1).bit_length()
         rows = decided.reshape(len(decided) * decided.shape[1], -1)
         rows = rows[:, (rows != OFF).all(axis=0)]
+        rows = np.concatenate([rows, self.tones - 1 - rows]) if self.tones > 2 else rows  # the other sideband
         bits = (gray(rows)[..., None] >> np.arange(width)[::-1] & 1).astype(np.int8).reshape(len(rows), -1)
         if (count := bits.shape[1] - self.repeat - 1) < 2 * self.repeat:
             return None

@@ -44,7 +44,11 @@ class Trial:
     @property
     def width(self) -> float:
         """Of a filter that passes the modulation."""
-        return (self.system.width(self.symbol_rate) or 1.4 * self.probe.bandwidth) / (1 - SLOPE)
+        system, bandwidth = self.system, self.probe.bandwidth
+        width = system.width(self.symbol_rate) or 1.4 * bandwidth
+        if "FSK" in system.modulation and not system.carried_on:  # a discriminator gains from the narrowest that will do
+            width = min(width, max(0.6 * width, 1.05 * bandwidth))
+        return width / (1 - SLOPE)
 
     def band(self, width: float, rate: float) -> Excerpt:
         """The modulation, centred: the signal itself, or its subcarrier."""

@@ -74,7 +74,8 @@ def _chance(context: np.ndarray, word: np.ndarray, order: int) -> float:
         np.bincount((context[:, :-1] * order + context[:, 1:]).ravel(), minlength=order**2).reshape(order, order) + 4
     )
     steps = pairs / pairs.sum(axis=1, keepdims=True)
-    return max(1 / order, float(np.exp(np.log(steps[word[:-1], word[1:]]).mean())))
+    chance = float(np.exp(np.log(steps[word[:-1], word[1:]]).mean()))
+    return chance if chance > 1.15 / order else 1 / order
 
 
 class WordFinder:
@@ -85,7 +86,8 @@ class WordFinder:
         self.period, self._has_levels = self.excerpt.rate / self.rate, system.modulation in LEVELS
         self.order = (LEVELS | STATES)[system.modulation]
         found = trial.measurement.found
-        self._tones = found if isinstance(found, Tones) and found.levels.order == self.order else None
+        is_own = isinstance(found, Tones) and found.levels.order == self.order and not system.carried_on
+        self.tones = found if isinstance(found, Tones) and is_own else None
         self._envelope = np.abs(self.excerpt.samples) if system.modulation in ("OOK", "AM") else None
         self.length = int(len(self.excerpt.samples) / self.period)  # symbols
         trace = self.values(np.arange(self.length * PHASES) / PHASES)
@@ -125,7 +127,7 @@ class WordFinder:
         scale = self._scale(len(template))
         likeness = inverse(self._spectrum * forward(spread).conj(), self._size)[: len(scale)]
         likeness = (likeness if self._envelope is not None else np.abs(likeness)) * scale
-        found = peaks(likeness, min(0.68 if self._has_levels else 0.55, 4.2 / len(template) ** 0.5), MOST_HITS)
+        found = peaks(likeness, min(0.68 if self._has_levels else 0.5, 3.4 / len(template) ** 0.5), MOST_HITS)
         below, top, above = (likeness[found + side] for side in (-1, 0, 1))
         return (found + (above - below) / (4 * top - 2 * (below + above) + 1e-9)) / PHASES
 
@@ -133,8 +135,8 @@ class WordFinder:
         """Four levels are not taken from the word itself, which would make inner ones pass for outer ones."""
         if self.order == 2:
             return gain, offset
-        if self._tones:
-            deviation, centre = self._tones.deviation, self._tones.levels.centre
+        if self.tones:
+            deviation, centre = self.tones.deviation, self.tones.levels.centre
         else:
             deviation = self._trial.system.deviation or float(np.median(np.abs(gain)))
             centre = np.average(self.excerpt.frequency, weights=self.excerpt.power[1:] + 1e-30)
@@ -195,7 +197,7 @@ class WordFinder:
         """In either polarity, and with I and Q swapped or not. Both are counted in each hit's surprise."""
         if self._has_levels:
             places = self._places(word - word.mean())
-            smears = (0.0,) if self.order == 2 else (min(self._tones.levels.smear, 0.2),) if self._tones else SMEARS
+            smears = (0.0,) if self.order == 2 else (min(self.tones.levels.smear, 0.2),) if self.tones else SMEARS
             return [hit for smear in smears if len(places) for hit in self._level_hits(word, places, smear)]
         steps = word[1:] * word[:-1].conj()
         places = self._places(steps)
