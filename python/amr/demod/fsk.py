@@ -14,7 +14,7 @@ from .runs import Runs, smoothed, timing_of, two_levels, typical_level
 
 FASTEST, SLOWEST = 1.6, 0.004  # symbol rates, in bandwidths
 SPANS = (2, 6, 18, 54)  # samples over which the frequency is averaged before its steps are taken
-MOST_TRIED = 4  # clocks
+MOST_TRIED = 5  # clocks
 EYE_CONTRAST = 1.25  # the blur between the symbols over that in their middle
 ORTHOGONAL_INDEX = 0.85  # from which a filter for each tone tells the symbols apart
 SEQUENCE = 5  # symbols that are weighed together where the tones are closer
@@ -97,9 +97,10 @@ class FskReceiver:
         found.sort(key=lambda pair: -pair[0].height)
         rates = [line.frequency for line, _ in found]
         if len(found) > 1:  # harmonics and the combs of repeated words stand out too, but the clock has the most power
-            span = found[0][1]
-            fastest = min(FASTEST * excerpt.bandwidth, excerpt.rate / span)
-            rates = self._lines[span].most_powerful(fastest / (4 if span == SPANS[0] else 12), fastest) + rates
+            for span in dict.fromkeys([SPANS[0], found[0][1]]):
+                fastest = min(FASTEST * excerpt.bandwidth, excerpt.rate / span)
+                powerful = self._lines[span].most_powerful(fastest / (4 if span == SPANS[0] else 12), fastest)
+                rates[int(span != found[0][1]) : 0] = powerful
         return islice(distinct(rates, 0.01), MOST_TRIED)
 
     def _levels(self, instants: np.ndarray, period: float, like: Levels | None = None) -> Levels | None:
@@ -118,17 +119,21 @@ class FskReceiver:
         """The power of PSK dips as its phase moves, and the frequency of analogue FM never holds still."""
         excerpt, instants = self._excerpt, tones.instants[tones.levels.used]
         period = excerpt.rate / tones.symbol_rate
-        if tones.levels.order == 2 and tones.levels.blur < PLAIN_BLUR / 2 and period < 10 * excerpt.cycle:
-            return True
+        levels = tones.levels
         if period * 0.45 < excerpt.cycle:
             middle, edge = (interpolated(excerpt.power, instants + shift) for shift in (0, period / 2))
-            return bool(
-                middle.mean() > 0.88 * edge.mean() or middle.var() < 0.05 * middle.mean() ** 2 + 1.5 * edge.var()
-            )
-        early, late = (mean_frequency(excerpt, instants + side * period / 5, period / 2.5) for side in (-1, 1))
-        noise = tones.symbol_rate / tones.levels.spacing / excerpt.snr**0.5 + 3 / excerpt.snr  # and clicks
-        is_flat = np.abs(late - early).mean() < 0.5 * np.abs(late + early - 2 * tones.levels.centre).mean()
-        return bool(is_flat and tones.levels.blur < 0.17 + 0.02 * min(tones.levels.order, 8) + 2 * noise)
+            is_even = middle.mean() > 0.88 * edge.mean() or middle.var() < 0.05 * middle.mean() ** 2 + 1.5 * edge.var()
+            if levels.order > 2:
+                return bool(is_even)
+            # Audio tones on FM can pass for reversals, but blur more than the envelope's noise and echoes account for.
+            explained = 0.5 * middle.std() / middle.mean() / tones.modulation_index
+            return bool(levels.blur < (np.hypot(PLAIN_BLUR, explained) if is_even else PLAIN_BLUR / 2))
+        places = instants[:200, None] + np.array([-0.17, 0, 0.17]) * period
+        within = mean_frequency(excerpt, places, min(period / 4, excerpt.cycle))
+        spread, hiss = np.abs(within - within.mean()).mean(), 0.3 * excerpt.bandwidth / excerpt.snr**0.5
+        is_flat = np.abs(np.diff(within, axis=1)).mean() < 0.3 * spread + hiss * (1 + excerpt.cycle * 4 / period)
+        noise = tones.symbol_rate / levels.spacing / excerpt.snr**0.5 + 3 / excerpt.snr  # and clicks
+        return bool(is_flat and levels.blur < 0.17 + 0.02 * min(levels.order, 8) + 2 * noise)
 
     def _tones_at(self, symbol_rate: float, instants: np.ndarray) -> Tones | None:
         """The eye must be open at the instants and shut between them, or the other way round.
@@ -156,10 +161,10 @@ class FskReceiver:
             return None
         if shortest == 1:
             # Characters with a stop bit and a half have lines a little off their true rate, where the eye is half open.
-            is_doubtful = tones.levels.order == 2 and tones.levels.blur > 0.06 and symbol_rate < self._excerpt.bandwidth / 3
-            other = self.unclocked(1 / symbol_rate) if is_doubtful else None
-            is_better = other and abs(other.symbol_rate / symbol_rate - 1) > 0.01 and other.levels.blur < tones.levels.blur
-            return other if is_better else tones
+            is_slow = tones.levels.order == 2 and symbol_rate < self._excerpt.bandwidth / 2
+            other = self.unclocked(1 / symbol_rate) if is_slow else None
+            is_other = other and 0.01 < abs(other.symbol_rate / symbol_rate - 1) < 0.2
+            return other if other and is_other and other.levels.blur < 1.05 * tones.levels.blur else tones
         is_on_grid = np.mean(tones.levels.runs % shortest == 0) > 0.85
         return self.clocked(symbol_rate / shortest) if is_on_grid else self.unclocked(shortest / symbol_rate)
 
@@ -171,7 +176,14 @@ class FskReceiver:
         runs = Runs.of(trace, (low + high) / 2, (high - low) / 5)
         if clarity < 0.75 or not (timing := timing_of(runs, has_half_units=True)):
             return None
-        return self._tones_at(excerpt.rate / timing.unit, timing.symbols(runs)[0] + 0.5)
+        # Tones that are keyed have steep edges. The half waves of audio on FM can have much the same lengths.
+        instants = timing.symbols(runs)[0] + 0.5
+        middle, late = (
+            np.median(np.abs(mean_frequency(excerpt, places, timing.unit / 4) - (low + high) / 2))
+            for places in (instants, runs.edges[1:] + 0.5 - timing.unit / 4)
+        )
+        is_steep = late > 0.8 * middle
+        return self._tones_at(excerpt.rate / timing.unit, instants) if is_steep else None
 
     def search(self) -> Tones | None:
         found = []

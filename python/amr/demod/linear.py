@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from ..dsp.excerpt import Excerpt, power
+from ..dsp.excerpt import Excerpt, interpolated, power
 from .lines import BLOCK_PERIODS, SIGNIFICANT, Line, Lines, crossings, distinct, followed_phase, swells
 from .runs import smoothed
 
 SLOWEST, SHAPED, FASTEST = 0.08, 0.5, 1.12  # symbol rates in bandwidths; a shaped pulse has at least the second
 PHASE_CYCLES = 96  # for which a carrier holds its frequency, even from a satellite
 ROLL_OFFS = np.arange(0.02, 1.005, 0.01)
+BANDS = 80  # from the carrier to the symbol rate, to which a roll-off is fitted
 FEWEST_FOR_ROLL_OFF = 400  # symbols
 MOST_MISFIT = 0.05  # of a spectrum to a raised cosine, relative to its top, beyond what chance gives
 
@@ -108,18 +109,23 @@ class LinearReceiver:
         if symbols < FEWEST_FOR_ROLL_OFF or symbol_rate < SHAPED * excerpt.bandwidth:
             return None
         density, step = power(excerpt.spectrum), excerpt.rate / len(excerpt.spectrum) / symbol_rate
-        starts = np.linspace(0.08 / step, min(reach / step, len(density) // 2), 49).astype(int)
-        folded = np.add.reduceat((density + density[::-1])[: starts[-1]], starts[:-1]) / np.diff(starts) / 2
-        folded, distance = folded - self._noise, (starts[:-1] + starts[1:]) / 2 * step
-        shapes = raised_cosine(distance, ROLL_OFFS[:, None])
-        shapes = np.concatenate([shapes, shapes**2])
-        level = smoothed(folded, 5).clip(0) + self._noise + 0.08 * folded.mean()
-        weights = level**-2
-        tops = (shapes * weights) @ folded / (shapes**2 @ weights)
-        misfits = ((folded - tops[:, None] * shapes) ** 2 @ weights) / len(folded)
-        chance = len(folded) / (2 * reach * symbols)
-        best = int(misfits.argmin())
-        return round(ROLL_OFFS[best % len(ROLL_OFFS)], 2) if misfits[best] < 2 * chance + MOST_MISFIT**2 else None
+        totals = np.cumsum(density + np.roll(density[::-1], 1) - 2 * self._noise, dtype=float)
+        edges = np.linspace(0, 1, BANDS + 1)
+        folded = np.diff(interpolated(totals, edges / step)) * (BANDS * step / 2)
+        distance, chance = edges[1:] - 0.5 / BANDS, BANDS / (2 * symbols)
+        shapes, is_held = raised_cosine(distance, ROLL_OFFS[:, None]), distance < reach
+        level = smoothed(folded, 5).clip(0) + self._noise + 0.08 * folded[is_held].mean()
+        both, weights = np.concatenate([shapes, shapes**2]), (is_held & (distance > 0.08)) / level**2
+        tops = (both * weights) @ folded / (both**2 @ weights)
+        misfits = (folded - tops[:, None] * both) ** 2 @ weights / np.count_nonzero(weights)
+        if misfits.min() < 2 * chance + MOST_MISFIT**2:
+            return round(ROLL_OFFS[misfits.argmin() % len(ROLL_OFFS)], 2)
+        # Data that are not random colour the spectrum, but alike at frequencies that are one symbol rate apart.
+        twins, is_outer = folded + folded[::-1], is_held & (distance > 0.5)
+        weights = is_outer / (twins.clip(0) + 2 * self._noise + 0.1 * twins.mean()) ** 2
+        misfits = (folded - twins * shapes) ** 2 @ weights / is_outer.sum()
+        is_root = np.median(twins[np.abs(distance - 0.5) < 0.06]) > 0.4 * np.median(twins)
+        return round(ROLL_OFFS[misfits.argmin()], 2) if is_root and misfits.min() < chance / 12 + 2e-4 else None
 
     def _eye(self, symbol_rate: float) -> tuple[float, float]:
         """The kurtosis of the symbols, and that between them. An open eye makes the first the lower."""

@@ -21,7 +21,7 @@ LONG_BURST = 400  # cycles, from which one burst is measured alone, since the ne
 # The ripple is the variance of the power, beyond what noise and fading give. It is 0 for FSK, unless a filter or an
 # echo has bent it, 0.1 to 0.7 for PSK and QAM, and 1 for OFDM.
 EVEN, RIPPLING, UNEVEN, NOISE_LIKE, GAUSSIAN = 0.03, 0.1, 0.3, 0.45, 0.85
-DEEP = 0.3  # the low level of an envelope over its high one, below which it is no side effect of another modulation
+DEEP = 0.3  # the low level of an envelope over its high one, below which it is no side effect of fading FSK
 LEAST_DEVIATION_SNR = 8.0  # below which clicks shrink it
 
 FSK, OOK, LINEAR, OFDM, CHIRP, VOICE, VSB = "FSK", "OOK", "PSK", "OFDM", "chirp", "SSB", "VSB"
@@ -142,7 +142,7 @@ def _measure(given: Excerpt) -> Measurement:
     is_psk = ripple > EVEN / 2 and has_phase_states(excerpt)
     may_be_keyed = not is_psk and (ripple > RIPPLING or np.median(lengths) < 4 * LONGEST_CHIP)
     keying = find_keying(whole) if may_be_keyed else None
-    if keying and keying.envelope.low < DEEP * keying.envelope.high:
+    if keying and keying.envelope.low < min(DEEP, 2.5 / whole.snr**0.5) * keying.envelope.high:
         return _of_keying(whole, keying)
     if ripple < UNEVEN and not is_psk and (sweep := find_sweep(excerpt)):
         return Measurement(excerpt, CHIRP, details={"spreading_factor": sweep.spreading_factor}, found=sweep)

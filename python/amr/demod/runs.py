@@ -60,7 +60,7 @@ def two_levels(values: np.ndarray) -> tuple[float, float, float]:
 def bursts(excerpt: Excerpt, on_power: float | None = None) -> np.ndarray:
     """Rows of the first sample and the end of each time that the signal is on. Unless told, it must be on somewhere."""
     level = smoothed(excerpt.power, BURST_CYCLES * excerpt.cycle)
-    is_on = level > (on_power or typical_level(level)) * min(0.45, max(0.12, 2.5 / (1 + excerpt.snr)))
+    is_on = level > (on_power or typical_level(level)) * min(0.45, max(0.02, 2.5 / (1 + excerpt.snr)))
     return np.flatnonzero(np.diff(is_on, prepend=False, append=False)).reshape(-1, 2)
 
 

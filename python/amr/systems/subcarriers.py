@@ -85,10 +85,13 @@ class Subcarriers:
             )
             # Windows begin in the middle of the prefixes. The one that begins before the samples is mostly there.
             starts = np.arange(first - size * (1 + prefix / 2), len(block) - 0.8 * size, size * (1 + prefix))
-            padded = np.pad(shifted(block, offset / size), size)
-            rows.append(padded[(starts[starts > -0.2 * size] + size).round().astype(int)[:, None] + np.arange(size)])
+            starts, padded = starts[starts > -0.2 * size] + size, np.pad(shifted(block, offset / size), size)
+            spectra = fft.fft(padded[starts.round().astype(int)[:, None] + np.arange(size)], overwrite_x=True)
+            if self.steady:  # whose phases must not jump with the rounding
+                spectra *= np.exp(2j * np.pi * np.outer(starts - starts.round(), fft.fftfreq(size)))
+            rows.append(spectra)
             is_clear |= clarity > LEAST_PREFIX_PEAK
-        return fft.fftshift(fft.fft(np.concatenate(rows), overwrite_x=True), axes=1) if is_clear else None
+        return fft.fftshift(np.concatenate(rows), axes=1) if is_clear else None
 
     def _steady(self, grid: np.ndarray) -> Evidence | None:
         if len(grid) < 8:
