@@ -78,7 +78,10 @@ def main() -> None:
                 break
         last = np.log(rates[-2:])
         loss -= 0.5 * (np.log(TARGET) - last[-1]) / (last[0] - last[-1]) if len(rates) > 1 and rates[-1] < TARGET else 0
-        print(f"{name:6} {theory + loss:4.1f} dB, theory {theory:4.1f}, loss {loss:.1f}", *(f"{rate:.1e}" for rate in rates))
+        print(
+            f"{name:6} {theory + loss:4.1f} dB, theory {theory:4.1f}, loss {loss:.1f}",
+            *(f"{rate:.1e}" for rate in rates),
+        )
 
 
 if __name__ == "__main__":

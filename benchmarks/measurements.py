@@ -74,7 +74,9 @@ def marks_of(rng: Rng, label: str, is_impaired: bool) -> dict[str, str]:
     for key, truth in _truth(emission, rate).items():
         value = found.get(key.removeprefix("FM "))
         name = "no symbol rate" if truth is None else "PM symbol rate" if label == "PM" else key
-        marks[name] = ("right" if value == truth else "wrong") if isinstance(truth, str) and value else _mark(key, value, truth)
+        marks[name] = (
+            ("right" if value == truth else "wrong") if isinstance(truth, str) and value else _mark(key, value, truth)
+        )
     return marks
 
 

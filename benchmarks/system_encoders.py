@@ -56,7 +56,15 @@ def _television(name: str, bandwidth: float, rng: Rng) -> Sent:
 def _morse(rng: Rng) -> Sent:
     with tempfile.TemporaryDirectory() as folder:
         command = ["ebook2cw", "-O", "-p", "-w", str(rng.integers(15, 35)), "-o", "morse"]
-        subprocess.run(command, input=TEXT, text=True, cwd=folder, env=os.environ | {"HOME": folder}, check=True, capture_output=True)
+        subprocess.run(
+            command,
+            input=TEXT,
+            text=True,
+            cwd=folder,
+            env=os.environ | {"HOME": folder},
+            check=True,
+            capture_output=True,
+        )
         return _sideband(*soundfile.read(next(Path(folder).glob("*.ogg"))), 600, 11)
 
 
@@ -65,7 +73,9 @@ def _picture(mode: str, is_on_fm: bool, rng: Rng) -> Sent:
     from pysstv import color
 
     encoder = getattr(color, mode)
-    picture = Image.fromarray(rng.integers(256, size=(12, 16, 3), dtype=np.uint8)).resize((encoder.WIDTH, encoder.HEIGHT))
+    picture = Image.fromarray(rng.integers(256, size=(12, 16, 3), dtype=np.uint8)).resize(
+        (encoder.WIDTH, encoder.HEIGHT)
+    )
     sound = np.fromiter(encoder(picture, 8000, 16).gen_values(), float, 10 * 8000)
     return carried(signal.resample_poly(sound, 4, 1), 32_000, "FM") if is_on_fm else _sideband(sound, 8000, 1750, 1)
 

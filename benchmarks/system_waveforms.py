@@ -56,7 +56,9 @@ def _data(rng: Rng, system: System, count: int) -> np.ndarray:
         return rng.uniform(-1, 1, count)
     modulation = "QPSK" if system.modulation == "PI2BPSK" else system.modulation
     bits = rng.integers(2, size=6 * count + 24)
-    return words.symbols_of(bits, modulation)[:count] * (np.exp(0.25j * np.pi) if modulation != system.modulation else 1)
+    return words.symbols_of(bits, modulation)[:count] * (
+        np.exp(0.25j * np.pi) if modulation != system.modulation else 1
+    )
 
 
 def _framed(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
@@ -87,7 +89,9 @@ def _packet(rng: Rng, found: packets.Packet) -> np.ndarray:
     least, most = map(int, found.bytes)
     size = int(rng.integers(least, min(most, 40) + 1)) if found.length_at >= 0 or found.line_code == "nrzi" else most
     bits = rng.integers(2, size=8 * size - len(words.bits_of(found.crc)))
-    known = [(0, words.bits_of(start)) for start in found.starts[:1]] + [(112, words.bits_of(found.holds or "0"))] * bool(found.holds)
+    known = [(0, words.bits_of(start)) for start in found.starts[:1]] + [
+        (112, words.bits_of(found.holds or "0"))
+    ] * bool(found.holds)
     for place, part in known + [(8 * found.length_at, words.bits_of(f"{size:02X}"))] * (found.length_at >= 0):
         bits[place : place + len(part)] = part
     text, word = "".join(map(str, [*bits, *_checksum(found, bits)])), found.words[0]
@@ -178,7 +182,9 @@ def _chirps(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
 def _ofdm(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
     found, spacing = system.confirmer, system.subcarrier_spacing
     known = found.known_values()
-    used = int(max(1.1 * system.bandwidth[0] / spacing, *(len(values) + 12 for values in known), *(np.add(found.steady, 30))))
+    used = int(
+        max(1.1 * system.bandwidth[0] / spacing, *(len(values) + 12 for values in known), *(np.add(found.steady, 30)))
+    )
     used = len(known[0]) + 1 if known and system.bandwidth[0] / spacing < len(known[0]) < 60 else used
     grid = rng.choice(qam(4) / 2**0.5 if rng.random() < 0.7 else pam(2), (int(min(found.within or 26, 70)), used))
     if is_genuine and known:

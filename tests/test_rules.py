@@ -4,7 +4,7 @@ from gnuradio.amr.errors import AmrError
 from gnuradio.amr.rules import Rule
 
 RESULT = {"label": "2FSK", "frequency": 433.93e6, "bandwidth": 40e3, "snr_db": 12.0, "symbol_rate": 4810.0}
-RESULT |= {"signal_id": 100, "final": True}
+RESULT |= {"signal_id": 100, "final": True, "details": {"deviation": 2400.0, "line_code": "Manchester"}}
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,8 @@ RESULT |= {"signal_id": 100, "final": True}
         ("signal_id=101", False),
         ("snr_db<-3", False),
         ("final=true", True),
+        ("deviation>2k,line_code=manchester,tones=null", True),
+        ("roll_off<1", False),
         ("label=__import__('os').getcwd()", False),
     ],
 )

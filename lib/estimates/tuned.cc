@@ -12,6 +12,7 @@ constexpr int TAPER = 16;                    // this share of the frame is taper
 constexpr double OCCUPIED_SHARE = 0.99;
 constexpr double CHANNEL_REACH = 0.6, LEAST_OVERSAMPLING = 2.1; // in bandwidths
 constexpr double SURE_EVIDENCE = 30;                            // nats, at which further features are not tried
+constexpr double LINEAR_RIPPLE = 0.08;
 constexpr int ENOUGH_SAMPLES = 2048;
 constexpr double NO_POWER = 1e-30;
 
@@ -112,6 +113,17 @@ double noise_of(const spectrum& frame, const series& level)
     return total / std::max(count, 1.0);
 }
 
+//! The variance of the power, over the square of its mean.
+double ripple_of(const samples& values)
+{
+    float total = 1e-30, squares = 0;
+    for (const gr_complex value : values) {
+        const float power = value.real() * value.real() + value.imag() * value.imag();
+        total += power, squares += power * power;
+    }
+    return double(squares) * values.size() / total / total - 1;
+}
+
 double symbol_rate_of(const samples& bins, int count, const tuned_estimate& found, const clock_search& search)
 {
     // The signal alone, centred and sampled about as the detector's frames are.
@@ -129,7 +141,15 @@ double symbol_rate_of(const samples& bins, int count, const tuned_estimate& foun
     channel = samples(first, first + kept);
     symbol_clock clock;
     std::optional<symbol_clock::line> line;
+    // Where the envelope ripples, the frequency has spikes, whose harmonics fold back and pass for a clock.
+    const auto is_sought = [&](clock_feature feature) {
+        return std::count(search.features.begin(), search.features.end(), feature);
+    };
+    const bool is_linear =
+        is_sought(clock_feature::steps) && ripple_of(channel) > LINEAR_RIPPLE + 3 * std::pow(10, -found.snr_db / 10);
     for (const clock_feature feature : search.features) {
+        if (is_linear && feature != clock_feature::power && feature != clock_feature::steps)
+            continue;
         clock.add(channel, rate, feature);
         line = clock.estimate(found.bandwidth, search);
         // A slow line, or one far above the −3 dB bandwidth, may be a harmonic of one that another feature shows.

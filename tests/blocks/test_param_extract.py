@@ -27,6 +27,10 @@ def test_estimates_match_what_was_sent(rng):
     assert typical["symbol_rate"] == pytest.approx(25e3, rel=0.005)
 
 
+def test_the_spikes_of_noiseless_bpsk_do_not_pass_for_its_clock(rng):
+    assert measure(psk(rng, 4096, 3, order=2))[0]["symbol_rate"] == pytest.approx(RATE / 3, rel=0.005)
+
+
 @pytest.mark.parametrize("value", [0, np.nan, np.inf, None])
 def test_frames_without_a_signal_give_finite_numbers_and_no_symbol_rate(rng, value):
     (result,) = measure(noise(rng, 4096) if value is None else np.full(4096, value))

@@ -12,7 +12,8 @@ py::array_t<float> lines_of(const py::array_t<T, py::array::c_style>& values, in
 {
     if (!values.size() || size < std::max<py::ssize_t>(64, values.size()) || size & (size - 1))
         throw py::value_error("give some values, and a power of two from 64 that holds them");
-    const std::vector<float> ratios = spectral_lines(std::vector<T>(values.data(), values.data() + values.size()), size);
+    const std::vector<float> ratios =
+        spectral_lines(std::vector<T>(values.data(), values.data() + values.size()), size);
     return py::array_t<float>(ratios.size(), ratios.data());
 }
 

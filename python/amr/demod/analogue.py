@@ -20,8 +20,13 @@ def discriminated(excerpt: Excerpt) -> Excerpt:
     return replace(excerpt, samples=excerpt.frequency - excerpt.frequency.mean(), centre=0.0)
 
 
-def peak_deviation(excerpt: Excerpt) -> float | None:
-    """Of FM, where the peak stands clear of the noise and does not depend on just how the message is filtered."""
+def peak_deviation(excerpt: Excerpt, is_whole: bool = False) -> float | None:
+    """Of FM, where the peak stands clear of the noise and does not depend on just how the message is filtered.
+
+    Unless the excerpt `is_whole`, the peak must come again and again, or the rest of the signal might go higher.
+    """
+    # The peaks of speech swing the carrier beyond the band that holds most of its power.
+    excerpt = excerpt.band(2 * excerpt.bandwidth, 3 * excerpt.bandwidth)
     count, rate = len(excerpt.frequency), excerpt.rate
     size = fft.next_fast_len(count, real=True)
     spectrum = fft.rfft(excerpt.frequency - excerpt.frequency.mean(), size)
@@ -34,10 +39,12 @@ def peak_deviation(excerpt: Excerpt) -> float | None:
         gains = flat_top(frequencies, width)
         message = fft.irfft(spectrum * gains, size)[count // 50 : count - count // 50]
         left = np.sqrt(2 * np.dot(noise, gains**2) / (size * count))
-        near = np.sort(np.abs(message - (message.max() + message.min()) / 2))[::-1]
+        swing = np.abs(message - (message.max() + message.min()) / 2)
+        if not is_whole and min(part.max() for part in np.array_split(swing, 3)) < 0.97 * swing.max() - 1.5 * left:
+            return None
         # Where many crests reach the peak, the noise has lifted the highest.
-        crests = np.count_nonzero(near > near[0] - 3 * left) * width / rate
-        peaks.append(near[0] - left * np.sqrt(2 * np.log(max(crests, 1))))
+        crests = np.count_nonzero(swing > swing.max() - 3 * left) * width / rate
+        peaks.append(swing.max() - left * np.sqrt(2 * np.log(max(crests, 1))))
     is_sure = (
         left < MOST_NOISE * peaks[0] and abs(peaks[1] / peaks[0] - 1) < 0.03 and peaks[0] < 0.65 * excerpt.bandwidth
     )
@@ -117,7 +124,7 @@ def lean(excerpt: Excerpt) -> float:
 
 def drift(turns: np.ndarray, rate: float) -> float | None:
     """Hz a second, from a phase at `rate`, if its frequency keeps to one slope."""
-    if len(turns) < 64:
+    if len(turns) < 24:
         return None
     parts = np.array([np.polyfit(np.arange(len(part)), part, 1)[0] for part in np.array_split(turns, 8)]) * rate
     slope, offset = np.polyfit(np.arange(8), parts, 1)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..dsp.excerpt import Excerpt, interpolated, power
 from .levels import PLAIN_BLUR, Levels, fit_levels
+from .line_codes import line_code
 from .lines import Line, Lines, distinct, swells
 from .runs import Runs, smoothed, timing_of, two_levels, typical_level
 
@@ -63,13 +64,21 @@ def mean_frequency(excerpt: Excerpt, instants: np.ndarray, span: float) -> np.nd
     return (late - early) * (excerpt.rate / span)
 
 
+def code_of(levels: Levels) -> str | None:
+    """The line code of two levels."""
+    changes = np.flatnonzero(np.diff(levels.symbols))
+    return line_code(np.diff(changes), levels.symbols[changes[1:]] > 0) if levels.order == 2 else None
+
+
 def _shortest_run(levels: Levels) -> int:
     """In symbols, of those runs that are not rare."""
     runs = np.sort(levels.runs)
     if levels.order > 8:
         return int(np.median(runs)) if len(runs) else 0
-    if len(runs) < 8 or runs[len(runs) // 25] == runs[-1 - max(1, len(runs) // 50)]:
+    if len(runs) < 8 or runs[len(runs) // 25] == (longest := runs[-1 - max(1, len(runs) // 50)]):
         return 0  # nothing but reversals, which a tone makes too
+    if longest == 2 and levels.order == 2 and len(runs) > 40 and not code_of(levels):
+        return 0  # and so does a tone at another rate, with no code to its runs
     return int(runs[len(runs) // 8])
 
 
@@ -176,14 +185,11 @@ class FskReceiver:
         runs = Runs.of(trace, (low + high) / 2, (high - low) / 5)
         if clarity < 0.75 or not (timing := timing_of(runs, has_half_units=True)):
             return None
-        # Tones that are keyed have steep edges. The half waves of audio on FM can have much the same lengths.
-        instants = timing.symbols(runs)[0] + 0.5
-        middle, late = (
-            np.median(np.abs(mean_frequency(excerpt, places, timing.unit / 4) - (low + high) / 2))
-            for places in (instants, runs.edges[1:] + 0.5 - timing.unit / 4)
-        )
-        is_steep = late > 0.8 * middle
-        return self._tones_at(excerpt.rate / timing.unit, instants) if is_steep else None
+        # The half waves of two audio tones on FM are nearly, but not quite, one and two units long.
+        units = timing.units(runs)
+        errors = [np.median(units[np.abs(units - whole) < 0.35].tolist() or [whole]) - whole for whole in (1, 2)]
+        is_exact = abs(errors[1] - errors[0]) < 0.09
+        return self._tones_at(excerpt.rate / timing.unit, timing.symbols(runs)[0] + 0.5) if is_exact else None
 
     def search(self) -> Tones | None:
         found = []

@@ -137,17 +137,17 @@ class LinearReceiver:
         first, second = (np.mean(level**2) / level.mean() ** 2 for level in ((both / gain)[is_on] for both in levels))
         return float(first), float(second)
 
-    def shaped(self, is_plausible: bool) -> Clock | None:
+    def shaped(self, is_plausible: bool, needs_eye: bool = False) -> Clock | None:
         """A lone line near the bandwidth, with a raised cosine's spectrum unless PSK `is_plausible`; or an open eye."""
         lines = [line for line in self._candidates if line.frequency > 0.3 * self._excerpt.bandwidth]
         if not lines or lines[0].frequency < SHAPED * self._excerpt.bandwidth:
             return None
         rate = lines[0].frequency
         roll_off, is_alone = self.roll_off(rate), all(line.height < lines[0].height / 2.5 for line in lines[1:])
-        is_sure = is_alone and (is_plausible or roll_off)
+        is_sure = is_alone and (is_plausible or roll_off) and not needs_eye
         if not is_sure and lines[0].height > 3 * SIGNIFICANT and rate > 0.7 * self._excerpt.bandwidth:
             at_symbols, between = self._eye(rate)
-            is_sure = at_symbols < min(1.5, between - 0.3)
+            is_sure = at_symbols < min(1.5, between - (0.2 if is_alone else 0.3))
         return Clock(rate, roll_off) if is_sure else None
 
     def faint(self) -> Clock | None:

@@ -8,7 +8,8 @@ import numpy as np
 from ..dsp.excerpt import Excerpt, Probe, power
 from . import analogue
 from .chirp import Sweep, find_sweep
-from .fsk import FskReceiver, Tones
+from .fsk import FskReceiver, Tones, code_of
+from .levels import PLAIN_BLUR
 from .line_codes import line_code
 from .linear import Clock, LinearReceiver, has_phase_states
 from .ofdm import numerology
@@ -20,8 +21,9 @@ FEWEST_CYCLES, CYCLES, LONGER = 30, 6000, 6  # that are measured; and how many t
 LONG_BURST = 400  # cycles, from which one burst is measured alone, since the next may have another clock
 # The ripple is the variance of the power, beyond what noise and fading give. It is 0 for FSK, unless a filter or an
 # echo has bent it, 0.1 to 0.7 for PSK and QAM, and 1 for OFDM.
-EVEN, RIPPLING, UNEVEN, NOISE_LIKE, GAUSSIAN = 0.03, 0.1, 0.3, 0.45, 0.85
+EVEN, RIPPLING, UNEVEN, NOISE_LIKE, GAUSSIAN, IMPULSIVE = 0.03, 0.1, 0.3, 0.45, 0.85, 2.2
 DEEP = 0.3  # the low level of an envelope over its high one, below which it is no side effect of fading FSK
+SHAPED_RATE = 0.65  # of the bandwidth, above which shallow dips on a clock are those between the symbols of PSK
 LEAST_DEVIATION_SNR = 8.0  # below which clicks shrink it
 
 FSK, OOK, LINEAR, OFDM, CHIRP, VOICE, VSB = "FSK", "OOK", "PSK", "OFDM", "chirp", "SSB", "VSB"
@@ -59,12 +61,9 @@ def _of_keying(excerpt: Excerpt, keying: Keying) -> Measurement:
 
 def _of_tones(excerpt: Excerpt, tones: Tones) -> Measurement:
     levels = tones.levels
-    details: dict[str, Any] = {"tones": levels.order}
+    details: dict[str, Any] = {"tones": levels.order, "line_code": code_of(levels)}
     if excerpt.snr > LEAST_DEVIATION_SNR:
         details |= {"deviation": tones.deviation, "tone_spacing": levels.spacing}
-    if levels.order == 2:
-        changes = np.flatnonzero(np.diff(levels.symbols))
-        details["line_code"] = line_code(np.diff(changes), levels.symbols[changes[1:]] > 0)
     return Measurement(excerpt, FSK, tones.symbol_rate, details, tones)
 
 
@@ -80,7 +79,7 @@ def _offset_keyed(excerpt: Excerpt, ripple: float, fsk: FskReceiver, linear: Lin
     if not (pair := linear.pair()):
         return None
     bit_rate = pair[1].frequency - pair[0].frequency
-    if ripple > UNEVEN and any(analogue.has_pilot(excerpt, line.frequency / 2) for line in pair):
+    if UNEVEN < ripple < GAUSSIAN and any(analogue.has_pilot(excerpt, line.frequency / 2) for line in pair):
         return Measurement(excerpt, VSB, bit_rate)
     if ripple > EVEN / 2 and excerpt.bandwidth < 0.86 * bit_rate and (roll_off := linear.roll_off(bit_rate / 2)):
         return _of_clock(excerpt, Clock(bit_rate / 2, roll_off, is_offset=True))
@@ -98,18 +97,21 @@ def _digital(
     excerpt: Excerpt, ripple: float, is_psk: bool, fsk: FskReceiver, linear: LinearReceiver
 ) -> Measurement | None:
     """The receivers take turns, those first that are cheap and are seldom deceived."""
+    if analogue.has_carrier(excerpt):
+        # AM and PM have lines of their own. PSK may have a spur on it, and Manchester code gives FSK a carrier.
+        if ripple > RIPPLING and (clock := linear.shaped(is_plausible=False, needs_eye=True)):
+            return _of_clock(excerpt, clock)
+        tones = fsk.search() if ripple < EVEN else None
+        is_keyed = tones and tones.levels.blur < PLAIN_BLUR and np.mean(tones.levels.runs > 1) > 0.2
+        return _of_tones(excerpt, tones) if tones and is_keyed else None
     if is_psk:
         clock = linear.shaped(is_plausible=True) or linear.search(is_psk=True)
         return _of_clock(excerpt, clock) if clock else _offset_keyed(excerpt, ripple, fsk, linear)
     if ripple > RIPPLING and (clock := linear.shaped(is_plausible=False)):
         return _of_clock(excerpt, clock)
-    if analogue.has_carrier(excerpt):
-        # A subcarrier on AM or PM can pass for reversals of FSK. Manchester code has a carrier too, but longer runs.
-        tones = fsk.search() if ripple < EVEN else None
-        return _of_tones(excerpt, tones) if tones and np.mean(tones.levels.runs > 1) > 0.2 else None
     if ripple < GAUSSIAN and (measurement := _offset_keyed(excerpt, ripple, fsk, linear)):
         return measurement
-    if ripple > NOISE_LIKE and (found := numerology(excerpt)):
+    if NOISE_LIKE < ripple < IMPULSIVE and (found := numerology(excerpt)):
         return Measurement(excerpt, OFDM, details=found._asdict())
     if NOISE_LIKE < ripple < 1 and (clock := linear.faint()):
         return _of_clock(excerpt, clock)
@@ -121,18 +123,20 @@ def _digital(
 
 
 def _analogue(excerpt: Excerpt, given: Excerpt, ripple: float) -> Measurement:
-    if power(excerpt.spectrum).max() > 0.3 * power(excerpt.spectrum).sum() or excerpt.cycles < LONG_BURST:
-        return Measurement(excerpt, details={"drift": analogue.drift(excerpt.turns, excerpt.rate)})
+    drift, density = analogue.drift(excerpt.turns, excerpt.rate), power(excerpt.spectrum)
+    if density.max() > 0.3 * density.sum() or excerpt.cycles < LONG_BURST or (drift and ripple < EVEN):
+        return Measurement(excerpt, details={"drift": drift})
     if ripple > RIPPLING:
         return Measurement(excerpt)
-    # The peaks of speech swing the carrier beyond the band that holds most of its power.
-    wide = given.during(excerpt.start, excerpt.start + excerpt.duration).band(2 * given.bandwidth, 3 * given.bandwidth)
-    return Measurement(excerpt, details={"deviation": analogue.peak_deviation(wide), "ctcss": analogue.ctcss(excerpt)})
+    deviation = analogue.peak_deviation(given.during(excerpt.start, excerpt.start + excerpt.duration))
+    return Measurement(excerpt, details={"deviation": deviation, "ctcss": analogue.ctcss(excerpt)})
 
 
 def _measure(given: Excerpt) -> Measurement:
     whole = tuned(given)
-    if whole.cycles < FEWEST_CYCLES or not len(spans := bursts(whole)):
+    if whole.cycles < FEWEST_CYCLES:  # only a bare carrier is so narrow for its length
+        return Measurement(whole, details={"drift": analogue.drift(whole.turns, whole.rate)})
+    if not len(spans := bursts(whole)):
         return Measurement(whole)
     lengths, ripple = (spans[:, 1] - spans[:, 0]) / whole.cycle, _ripple(whole, spans)
     first, end = spans[lengths.argmax()] if lengths.max() > LONG_BURST else (spans[0, 0], spans[-1, 1])
@@ -144,13 +148,17 @@ def _measure(given: Excerpt) -> Measurement:
     keying = find_keying(whole) if may_be_keyed else None
     if keying and keying.envelope.low < min(DEEP, 2.5 / whole.snr**0.5) * keying.envelope.high:
         return _of_keying(whole, keying)
+    if keying and (keying.symbol_rate or 0) > SHAPED_RATE * whole.bandwidth:
+        keying = None
     if ripple < UNEVEN and not is_psk and (sweep := find_sweep(excerpt)):
         return Measurement(excerpt, CHIRP, details={"spreading_factor": sweep.spreading_factor}, found=sweep)
     if ripple > UNEVEN and not (is_psk or keying) and (measurement := _of_voice(whole)):
         return measurement
     fsk, linear = FskReceiver(excerpt), LinearReceiver(excerpt)
-    measurement = _digital(excerpt, ripple, is_psk, fsk, linear)
-    measurement = measurement or (_of_keying(whole, keying) if keying else _analogue(excerpt, given, ripple))
+    if keying:  # shallow, and so perhaps two tones of which one has faded
+        measurement = _of_tones(excerpt, tones) if (tones := fsk.search()) else _of_keying(whole, keying)
+    else:
+        measurement = _digital(excerpt, ripple, is_psk, fsk, linear) or _analogue(excerpt, given, ripple)
     measurement.receivers, measurement.ripple = (fsk, linear), ripple
     return measurement
 
@@ -169,7 +177,7 @@ def _at_length(excerpt: Excerpt, ripple: float) -> Measurement | None:
     if ripple < NOISE_LIKE:
         return None
     excerpt = excerpt.band(1.2 * excerpt.bandwidth, 1.4 * excerpt.bandwidth)
-    found = numerology(excerpt)
+    found = numerology(excerpt) if ripple < IMPULSIVE else None
     return Measurement(excerpt, OFDM, details=found._asdict()) if found else _of_voice(excerpt)
 
 

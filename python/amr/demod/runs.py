@@ -121,5 +121,11 @@ def timing_of(runs: Runs, has_half_units: bool = False) -> Timing | None:
     usual = [np.median(whole[fits & kind]) for kind in (runs.is_on, ~runs.is_on)]
     is_varied = np.count_nonzero(fits & (whole != np.where(runs.is_on, *usual))) >= max(3, 0.02 * fits.sum())
     is_regular = fits.sum() >= LEAST_FITTING * is_short.sum() + 1 and 2 * is_short.sum() > len(units)
+    marks, spaces = (whole[fits & kind] for kind in (runs.is_on, ~runs.is_on))
+    least = np.quantile(marks, 0.1), np.quantile(spaces, 0.1)
+    if np.mean(whole[fits] % 2 == 1) > 0.95 and min(marks.std(), spaces.std()) > 0.5 and least[0] != least[1]:
+        # Marks of 1 and 3 with spaces of 3 and 5 are those of 1 and 2, from a transmitter that is slow to start.
+        timing = Timing(2 * unit, timing.bias + unit * np.sign(least[0] - least[1]))
+        return timing if is_varied and is_regular else None
     has_unit = np.count_nonzero(fits & (whole == 1)) >= 0.08 * fits.sum() and abs(timing.bias) < LARGEST_BIAS * unit
     return timing if is_varied and is_regular and has_unit else None

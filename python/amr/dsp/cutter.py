@@ -11,6 +11,7 @@ from .excerpt import Excerpt, Probe
 from .resampler import Resampler
 
 PASSED = 2.0  # bandwidths that a cut keeps: the signal, its skirts and the filter's slopes
+PASSED_KEYED = 12.0  # where the rate that is asked for allows: a decoder times pulses by edges that must stay steep
 OVERSAMPLING = 4  # the least rate of a cut, in bandwidths, unless one is asked for
 # A decoder needs some noise before a signal, and silence after it. The margin is this long, or as long as the signal if
 # that is shorter, but never fewer than MARGIN_CYCLES ÷ bandwidth.
@@ -78,8 +79,9 @@ class Cutter:
 
     def __init__(self, signal: Signal, first: Stretch, out_rate: float | None = None) -> None:
         rate, bandwidth = first.sample_rate, signal["bandwidth"]
+        passed = PASSED_KEYED if out_rate and signal.get("label") in ("OOK", "pulse") else PASSED
         out_rate = out_rate or rate / max(1, rate // (OVERSAMPLING * bandwidth))
-        self._resampler = Resampler(rate, out_rate, signal["frequency"] - first.center_freq, PASSED * bandwidth)
+        self._resampler = Resampler(rate, out_rate, signal["frequency"] - first.center_freq, passed * bandwidth)
         skipped = max(0, math.floor((signal["start"] - margin(signal) - first.start) * rate))
         self._start = self.next = first.start + skipped / rate  # seconds
         self._center_freq, self.signal = signal["frequency"], signal  # a later result may take its place

@@ -9,7 +9,7 @@ from .conditioning import shifted
 from .excerpt import SLOPE, flat_top
 
 STAGE_FACTOR = 64  # a larger decimation is done in stages, which keeps every transform short
-LARGEST_DENOMINATOR = 4096  # of a stage's ratio; it comes within a part in a million of any other
+LARGEST_DENOMINATOR = 4096  # of a stage's ratio; it comes within a few parts in a million of most others
 GUARD_CYCLES = 8  # of 1 ÷ the width of the filter's slope, on each side of a block: its response has died by then
 LEAST_BLOCK = 1 << 13  # samples
 

@@ -64,8 +64,6 @@ class Examiner:
             return
         if best and best.kind == new.kind and math.isclose(best.symbol_rate or 0, new.symbol_rate or 0, rel_tol=0.01):
             details = self._details | details
-            if not new.kind and "deviation" in new.details:  # the peak of speech
-                details["deviation"] = max(new.details["deviation"], self._details.get("deviation", 0))
         self._best, self._details = new, details
 
     def findings(self) -> Findings | None:

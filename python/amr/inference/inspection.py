@@ -12,11 +12,12 @@ from ..demod.bits import thorough_measurement
 from ..demod.constellation import Lock
 from ..demod.framing import frame_length
 from ..demod.fsk import Tones
-from ..demod.measure import OOK, Measurement, tuned
+from ..demod.measure import EVEN, OOK, Measurement, tuned
 from ..demod.runs import bursts, smoothed, typical_level
 from ..demod.symbols import Symbols, all_symbols, has_symbols
 from ..dsp.cutter import Piece
 from ..dsp.excerpt import Probe
+from ..results import CARRIER
 from ..systems.catalogue import catalogue
 from ..systems.matcher import Match, Matcher, candidates, is_indicated
 from ..systems.system import System
@@ -108,6 +109,10 @@ def inspect_signal(cut: Piece, is_clipped: bool | None = None) -> Inspection:
             pieces = [symbols for _, symbols in islice(all_symbols(probe, measurement), MOST_PIECES)]
             more, lock = _from_symbols(pieces, measurement)
             details = details | more
+        elif not measurement.kind and measurement.ripple < EVEN and result["label"] != CARRIER:
+            whole = probe.read(probe.start, min(probe.end, probe.start + TIMED_CYCLES / probe.bandwidth), 0)
+            peak = analogue.peak_deviation(whole, is_whole=whole.duration > 0.99 * (probe.end - probe.start))
+            details = details | ({"deviation": peak} if peak else {})
         match, fitting = _identified(probe, measurement, result.get("system"))
         spans, envelope = _timing(cut, measurement)
     if match:

@@ -10,7 +10,7 @@ from .span import SpanReader
 
 FEWEST_CLIPPED = 8  # values
 PILE_UP = 3  # times as many values at the extreme as just below it; a quantised sine has up to 2.4
-FEWEST_LEVELS = 32  # a coarse quantiser or a noiseless simulation has fewer, and piles up at all of them
+FEWEST_LEVELS = 16  # above half the extreme. A coarse quantiser or a noiseless simulation has fewer, all piled up.
 
 
 def clipped_samples(samples: np.ndarray) -> np.ndarray:
@@ -19,7 +19,7 @@ def clipped_samples(samples: np.ndarray) -> np.ndarray:
     extreme = np.flatnonzero(size == size.max(initial=0))
     if len(extreme) < FEWEST_CLIPPED:
         return extreme[:0]
-    counts = np.unique(size, return_counts=True)[1]
+    counts = np.unique(size[size > size.max() / 2], return_counts=True)[1]
     # Signed integers reach one further below zero than above it, so the pile may be on the last two levels.
     is_piled = len(counts) >= FEWEST_LEVELS and counts[-1] > PILE_UP * counts[-5:-2].max()
     return extreme // (1 + np.iscomplexobj(samples)) if is_piled else extreme[:0]

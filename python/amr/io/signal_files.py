@@ -21,6 +21,9 @@ from .sigmf_meta import DATA, META
 from .spool import Spool
 
 HEADROOM = 0.9  # of full scale, that the peak of integer samples is brought to
+# Integer IQ with such a peak keeps its level, since some decoders have fixed thresholds. Only a recording that was
+# itself clipped has one above full scale.
+KEPT_PEAKS = (0.25, 1.7)
 LONGEST_WAV = 2_000_000_000  # samples; the header of a WAV file counts up to 4 GiB, and RF64's further
 
 
@@ -41,7 +44,7 @@ def _unused(folder: Path, signal: Any, ending: str, *others: str) -> Path:
 
 def _megahertz(cut: Piece) -> str:
     """As rtl_433 names files. It has no way to write an offset below an unstated centre."""
-    return f"_{max(cut.center_freq, 0) / 1e6:.6f}M"
+    return f"_{cut.center_freq / 1e6:.6f}M" * (cut.center_freq > 0)
 
 
 def _encoded(cut: Piece, format_name: str) -> Iterator[np.ndarray]:
@@ -50,9 +53,10 @@ def _encoded(cut: Piece, format_name: str) -> Iterator[np.ndarray]:
         yield from (block.view(np.float32).astype(dtype) for block in cut.blocks())
         return
     half = 2.0 ** (8 * dtype.itemsize - 1)
-    peak = max((float(np.abs(block.view(np.float32)).max()) for block in cut.blocks()), default=0) or 1
+    peak = max((float(np.abs(block).max()) for block in cut.blocks()), default=0) or 1
+    gain = 1 if KEPT_PEAKS[0] <= peak <= KEPT_PEAKS[1] else HEADROOM / peak
     for block in cut.blocks():
-        scaled = block.view(np.float32).astype(float) * (HEADROOM * half / peak)
+        scaled = (block.view(np.float32).astype(float) * (gain * half)).clip(1 - half, half - 1)
         yield (scaled + (half - 0.5) * (dtype.kind == "u")).round().astype(dtype)
 
 
@@ -63,9 +67,9 @@ def _write_samples(cut: Piece, path: Path, format_name: str) -> None:
 
 
 def write_raw(cut: Piece, folder: Path, format_name: str) -> Path:
-    """Floats keep their level, and integers are brought near full scale."""
+    """Integers are brought near full scale if they would be faint, or far beyond it."""
     rate = f"{cut.sample_rate / 1e3:.6f}".rstrip("0").rstrip(".")
-    path = _unused(folder, cut.signal, f"{_megahertz(cut)}_{rate}k.{format_name}")
+    path = _unused(folder, cut.signal, f"{_megahertz(cut)}_{rate}k{'sps' * (cut.center_freq <= 0)}.{format_name}")
     _write_samples(cut, path, format_name)
     return path
 

@@ -106,6 +106,11 @@ def _read(path: Path, modified: int) -> dict[str, list[System]]:
     return systems
 
 
+def read(path: Path) -> dict[str, list[System]]:
+    """The forms of each system in one file."""
+    return _read(path, path.stat().st_mtime_ns)
+
+
 def _users_files() -> list[Path]:
     if VARIABLE in os.environ:
         paths = [Path(part) for part in os.environ[VARIABLE].split(os.pathsep) if part]
@@ -120,5 +125,5 @@ def catalogue() -> list[System]:
     """Every form of every system. A user's entry takes the place of a shipped one of the same name."""
     entries: dict[str, list[System]] = {}
     for path in (SHIPPED, *_users_files()):
-        entries |= _read(path, path.stat().st_mtime_ns)
+        entries |= read(path)
     return [system for forms in entries.values() for system in forms]

@@ -10,6 +10,7 @@ from ..demod.analogue import has_carrier
 from ..demod.chirp import Sweep
 from ..demod.fsk import Tones
 from ..demod.levels import PLAIN_BLUR
+from ..demod.linear import Clock
 from ..demod.measure import FSK, GAUSSIAN, LINEAR, NOISE_LIKE, OFDM, OOK, RIPPLING, UNEVEN, VOICE, VSB, Measurement
 from ..demod.runs import smoothed
 from ..dsp.excerpt import Excerpt, Probe, power
@@ -17,6 +18,7 @@ from .packets import Packet
 from .sync import Sync
 from .system import Evidence, System
 from .trial import Shared, Trial, detected
+from .waveforms import Pilot
 
 CONFIRMING_BITS = 17.0  # at a signal's first try. Each further try needs more, so that all together err as seldom.
 RATE_ERROR, SPACING_ERROR = 0.006, 0.015  # of measurements
@@ -45,10 +47,17 @@ class Match(NamedTuple):
 
 
 def measured_rate(system: System, measurement: Measurement) -> float | None:
-    """The symbol rate to try, if the measured one fits the system. MSK and OQPSK may be taken for each other."""
+    """The symbol rate to try, if the measured one fits the system.
+
+    MSK and OQPSK may be taken for each other, and a system of two or four tones may send its data at twice the rate.
+    """
     if not (rate := measurement.symbol_rate) or not system.symbol_rate:
         return rate
-    factors = {"OQPSK": (1, 2), "MSK": (1, 0.5), "2FSK": (1, 2, 0.5)}.get(system.modulation, (1,))
+    factors = [1.0]
+    if isinstance(measurement.found, Clock) and measurement.found.is_offset and system.modulation in ("MSK", "2FSK"):
+        factors.append(0.5)
+    if measurement.kind == FSK and (system.modulation == "OQPSK" or {"2FSK", "4FSK"} <= set(system.labels)):
+        factors.append(2)
     for factor in factors:
         if abs(rate / factor / system.symbol_rate - 1) < system.tolerance + RATE_ERROR:
             return rate / factor if system.tolerance else system.symbol_rate
@@ -115,7 +124,7 @@ def _rate_to_try(system: System, measurement: Measurement, audio: dict[str, Exce
         return abs(found.slope) / measurement.excerpt.bandwidth if isinstance(found, Sweep) else None
     if kind in (None, VOICE):
         return rate if _may_be_unmeasured(system, measurement) else None
-    if kind not in KINDS.get(system.modulation, (FSK, LINEAR)):
+    if kind not in KINDS.get(system.modulation, (FSK, LINEAR)) or isinstance(system.confirmer, Pilot):
         return None
     if kind == OFDM:
         return (

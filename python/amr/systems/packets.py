@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -19,6 +20,8 @@ FLAG, FLAG_SYMBOLS = "01111110", 900  # HDLC's, and how long they may go on befo
 MOST_PACKETS = 3  # after which more would add nothing
 MOST_DEMODULATED = 12_000  # symbols in one trial
 LEAST_WORD_BITS = 6.0
+PAUSE = 0.1  # of the power of the strongest word
+NEAR_FLAGS = 100  # symbols
 SMEAR = 0.08  # of a typical Gaussian filter
 
 
@@ -110,12 +113,26 @@ class Packet:
             register = (register << 1 ^ polynomial * (register >> width - 1 ^ (bit == "1"))) & (1 << width) - 1
         return register ^ inverted == int(bits[-width:], 2)
 
+    def _hits(self, system: System, finder: WordFinder) -> list[Hit]:
+        """The likeliest first. A word in a pause is noise; and each run of flags is tried before any is again."""
+        hits = [hit for word in self._symbols(system) for hit in finder.hits(word) if hit.bits > LEAST_WORD_BITS]
+        spans = [(int(hit.place * finder.period), int(hit.length * finder.period)) for hit in hits]
+        powers = [finder.excerpt.power[first:][:count].mean() for first, count in spans]
+        hits = [hit for hit, power in zip(hits, powers, strict=True) if power > PAUSE * max(powers)]
+        if self.line_code != "nrzi":
+            return sorted(hits, key=lambda hit: -hit.bits)
+        places = np.array([hit.place for hit in hits])
+        runs = np.array([np.count_nonzero(np.abs(places - place) < NEAR_FLAGS) for place in places])
+        kept = list[Hit]()
+        for apart, index in product((FLAG_SYMBOLS / 2, NEAR_FLAGS / 2), np.argsort(-runs, kind="stable")):
+            if all(abs(hits[index].place - hit.place) > apart for hit in kept):
+                kept.append(hits[index])
+        return kept
+
     def confirm(self, trial: Trial) -> Evidence | None:
         finder = WordFinder(trial)
-        hits = sorted((hit for word in self._symbols(trial.system) for hit in finder.hits(word)), key=lambda h: -h.bits)
-        hits = [hit for hit in hits if hit.bits > LEAST_WORD_BITS]
         whole, tried, seen = dict[str, float](), 0, list[float]()
-        for hit in hits[: MOST_DEMODULATED // self._longest + 1]:
+        for hit in self._hits(trial.system, finder)[: MOST_DEMODULATED // self._longest + 1]:
             if len(whole) >= MOST_PACKETS or any(abs(hit.place - place) < 8 * self.bytes[0] for place in seen):
                 continue
             for chips in self._chips(trial, finder, hit):
@@ -131,6 +148,7 @@ class Packet:
             len(bits_of(self.starts[0])) - np.log2(len(self.starts)) if self.starts else 0
         )
         known += 3 * (self.line_code == "nrzi")  # a whole number of bytes
+        known += len(bits_of(self.holds)) - np.log2(self.bytes[1]) if self.holds else 0
         searched = np.log2(finder.length * len(self.words))
         bits = sum(known + max(word - searched - 1, -np.log2(tried)) for word in whole.values())
         many = f"{len(whole)} packets" if len(whole) > 1 else "a packet"

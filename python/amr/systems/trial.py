@@ -46,7 +46,9 @@ class Trial:
         """Of a filter that passes the modulation."""
         system, bandwidth = self.system, self.probe.bandwidth
         width = system.width(self.symbol_rate) or 1.4 * bandwidth
-        if "FSK" in system.modulation and not system.carried_on:  # a discriminator gains from the narrowest that will do
+        if (
+            "FSK" in system.modulation and not system.carried_on
+        ):  # a discriminator gains from the narrowest that will do
             width = min(width, max(0.6 * width, 1.05 * bandwidth))
         return width / (1 - SLOPE)
 
