@@ -50,7 +50,7 @@ def error_rate(sent: np.ndarray, got: np.ndarray) -> float:
         turned = got[:, np.concatenate(order)]
         turned[:, :: len(halves[0])] *= signs
         agreement = sum(signal.correlate(turned[:, bit], 2.0 * sent[:, bit] - 1) for bit in range(width))
-        shift = int(agreement.argmax()) - len(sent) + 1
+        shift = int(np.argmax(agreement)) - len(sent) + 1
         inside = np.arange(8, len(sent) - 8)  # a burst's very ends are lost in its filter
         best = min(best, np.mean((turned.take(inside + shift, 0, mode="clip") > 0) != sent[inside]))
     return float(best)

@@ -14,6 +14,7 @@ import numpy as np
 from system_waveforms import Rng, transmission
 
 from gnuradio.amr.dsp.detector import energy
+from gnuradio.amr.dsp.parameters import findings_of
 from gnuradio.amr.inference.measuring import MeasuringDetector
 from gnuradio.amr.systems.catalogue import catalogue
 from gnuradio.amr.training.synth.air import Emission, band
@@ -34,8 +35,9 @@ def _lora(rng: Rng, cycles: float) -> Waveform:
 
 def _truth(emission: Emission, rate: float) -> dict[str, Any]:
     """A symbol rate of None means that there is none to find."""
+    assert emission.sent
     label, known, own_rate = emission.label, emission.sent.details, rate / emission.step
-    truth = {"symbol_rate": emission.symbol_rate and emission.symbol_rate * rate}
+    truth: dict[str, Any] = {"symbol_rate": emission.symbol_rate and emission.symbol_rate * rate}
     if "index" in known:
         order = int(np.abs(known["sent"]).max()) + 1
         truth |= {"tones": order, "deviation": known["index"] * (order - 1) / 2 * truth["symbol_rate"]}
@@ -68,8 +70,8 @@ def marks_of(rng: Rng, label: str, is_impaired: bool) -> dict[str, str]:
     samples = band(rng, [emission], emission.length + 8000, is_impaired)
     rate = BANDWIDTHS.get(label, 1e4) / emission.bandwidth
     tags = [tag for tag, _ in MeasuringDetector(False, sample_rate=rate).frames(samples) if tag["last"]]
-    findings = (max(tags, key=energy)["findings"] if tags else None) or {"symbol_rate": None, "details": {}}
-    found = {"symbol_rate": findings["symbol_rate"], **findings["details"]}
+    findings = findings_of(max(tags, key=energy)) if tags else None
+    found = {"symbol_rate": findings["symbol_rate"], **findings["details"]} if findings else {}
     marks = {}
     for key, truth in _truth(emission, rate).items():
         value = found.get(key.removeprefix("FM "))
@@ -87,7 +89,8 @@ def main() -> None:
     parser.add_argument("--impaired", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    rng, totals, faults = np.random.default_rng(options.seed), defaultdict(Counter), defaultdict(Counter)
+    rng = np.random.default_rng(options.seed)
+    totals, faults = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
     for label in options.labels:
         for _ in range(options.each):
             for key, mark in marks_of(rng, label, options.impaired).items():

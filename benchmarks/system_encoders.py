@@ -65,7 +65,8 @@ def _morse(rng: Rng) -> Sent:
             check=True,
             capture_output=True,
         )
-        return _sideband(*soundfile.read(next(Path(folder).glob("*.ogg"))), 600, 11)
+        sound, rate = soundfile.read(next(Path(folder).glob("*.ogg")))
+    return _sideband(sound, rate, 600, 11)
 
 
 def _picture(mode: str, is_on_fm: bool, rng: Rng) -> Sent:

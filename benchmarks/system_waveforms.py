@@ -3,6 +3,7 @@
 They are made from the entry itself, so they test the confirmers and not the entry's facts.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -61,9 +62,8 @@ def _data(rng: Rng, system: System, count: int) -> np.ndarray:
     )
 
 
-def _framed(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
+def _framed(rng: Rng, system: System, found: sync.Sync, rate: float, is_genuine: bool) -> Sent:
     """Two sync words. Without a period they come in two packets, or as far apart as the entry allows."""
-    found = system.confirmer
     word = words.symbols_of(sync.line_coded(rng.choice(found.words), found.line_code), system.modulation)
     gap = round(found.period or min(found.within, 33_282) or 400)
     count = 2 if gap > 4 * len(word) or gap == len(word) * 2 else 2 + 200 // gap
@@ -96,24 +96,23 @@ def _packet(rng: Rng, found: packets.Packet) -> np.ndarray:
         bits[place : place + len(part)] = part
     text, word = "".join(map(str, [*bits, *_checksum(found, bits)])), found.words[0]
     if found.line_code == "nrzi":
-        lead = "".join(map(str, words.bits_of(word[:2] * 2 + word)))
-        return sync.line_coded(f"0b{lead}{text.replace('11111', '111110')}{packets.FLAG * 2}", "nrzi")
+        flags = "".join(map(str, words.bits_of(word[:2] * 2 + word)))
+        return sync.line_coded(f"0b{flags}{text.replace('11111', '111110')}{packets.FLAG * 2}", "nrzi")
     if found.line_code == "3of6":
         text = "".join(f"{packets.THREE_OF_SIX[int(text[at : at + 4], 2)]:06b}" for at in range(0, len(text), 4))
     lead = words.bits_of(word[:2] * 3 * (not found.starts) + word)
     return np.concatenate([lead, sync.line_coded(f"0b{text}", found.line_code), rng.integers(2, size=4)])
 
 
-def _packets(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
-    chips = np.concatenate([_packet(rng, system.confirmer) for _ in range(2)])
+def _packets(rng: Rng, system: System, found: packets.Packet, rate: float, is_genuine: bool) -> Sent:
+    chips = np.concatenate([_packet(rng, found) for _ in range(2)])
     if not is_genuine:
-        is_coded = system.confirmer.line_code == "manchester"
+        is_coded = found.line_code == "manchester"
         chips = messages.manchester(rng, len(chips)) if is_coded else rng.integers(2, size=len(chips))
     return _keyed(system, 2.0 * chips - 1, rate)
 
 
-def _tones(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
-    found = system.confirmer
+def _tones(rng: Rng, system: System, found: tones.ToneSequence | tones.Code, rate: float, is_genuine: bool) -> Sent:
     if isinstance(found, tones.ToneSequence):
         numbers = rng.integers(found.tones, size=int(found.at[-1]) + len(found.sequences[-1]))
         for at, digits in zip(found.at, found.sequences, strict=True) if is_genuine else ():
@@ -130,7 +129,7 @@ def _tones(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
     return _fsk(2 * numbers / (found.tones - 1) - 1, rate, system.deviation, "hard")
 
 
-def _keying(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
+def _keying(rng: Rng, system: System, found: timing.Keying, rate: float, is_genuine: bool) -> Sent:
     if system.modulation == "BPSK":
         text = "0" * 32 + "00".join(rng.choice(VARICODE, 70)) + "0" * 8
         bits = np.array(list(map(int, text))) if is_genuine else rng.integers(2, size=len(text))
@@ -141,8 +140,7 @@ def _keying(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
     return Sent(pulse_shaped(chips + 0j, gaussian(16, 1.5), 16), 16 * rng.uniform(10, 28))
 
 
-def _pulses(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
-    found = system.confirmer
+def _pulses(rng: Rng, system: System, found: timing.Pulses, rate: float, is_genuine: bool) -> Sent:
     (period, *lengths), rate = found.pulses[rng.integers(len(found.pulses))], 4 * found.width
     lines = 24 if system.modulation == "AM" else 12
     line, place = np.divmod(np.arange(int(lines * period * rate)) / rate, period)
@@ -156,21 +154,21 @@ def _pulses(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
     return Sent(frequency_modulated((np.where(is_pulse, 1200, picture) - system.subcarrier) / rate), rate)
 
 
-def _characters(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
+def _characters(rng: Rng, system: System, found: timing.StartStop, rate: float, is_genuine: bool) -> Sent:
     halves = np.repeat(rng.integers(2, size=(30, 8)), 2, axis=1)
     if is_genuine:
         halves[:, :2], halves[:, 12:] = 0, 1
     return _fsk(2.0 * (halves[:, :15] if is_genuine else halves).ravel() - 1, 2 * rate, rng.choice([85, 225]), "hard")
 
 
-def _pilot(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
+def _pilot(rng: Rng, system: System, found: waveforms.Pilot, rate: float, is_genuine: bool) -> Sent:
     times = np.arange(60_000) / 600e3
     sound = signal.resample(rng.normal(0, 22e3, 3000), len(times))
-    pilot = 6750 * np.sin(2 * np.pi * system.confirmer.frequency * times) * is_genuine
+    pilot = 6750 * np.sin(2 * np.pi * found.frequency * times) * is_genuine
     return Sent(frequency_modulated((sound + pilot) / 600e3), 600e3)
 
 
-def _chirps(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
+def _chirps(rng: Rng, system: System, found: waveforms.Chirps, rate: float, is_genuine: bool) -> Sent:
     chips, width = 2 ** int(rng.integers(7, 11)), rng.choice([62.5e3, 125e3, 250e3])
     shifts = rng.integers(chips, size=30) / chips
     shifts[:12] = [*[0] * 8, 8 / chips, 16 / chips, 0, 0] if is_genuine else shifts[:12]
@@ -179,8 +177,8 @@ def _chirps(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
     return Sent(frequency_modulated(sweeps.ravel() / 3), 3 * width)
 
 
-def _ofdm(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
-    found, spacing = system.confirmer, system.subcarrier_spacing
+def _ofdm(rng: Rng, system: System, found: subcarriers.Subcarriers, rate: float, is_genuine: bool) -> Sent:
+    spacing = system.subcarrier_spacing
     known = found.known_values()
     used = int(
         max(1.1 * system.bandwidth[0] / spacing, *(len(values) + 12 for values in known), *(np.add(found.steady, 30)))
@@ -189,14 +187,14 @@ def _ofdm(rng: Rng, system: System, rate: float, is_genuine: bool) -> Sent:
     grid = rng.choice(qam(4) / 2**0.5 if rng.random() < 0.7 else pam(2), (int(min(found.within or 26, 70)), used))
     if is_genuine and known:
         values = np.pad(known[rng.integers(len(known))], found.guard)
-        grid[np.ix_([4, len(grid) - 4], np.arange(len(values)) + (used - len(values)) // 2)] = values
+        grid[np.ix_(np.array([4, len(grid) - 4]), np.arange(len(values)) + (used - len(values)) // 2)] = values
     elif is_genuine:
-        grid[:, np.array(found.steady, int)] = 4 / 3
+        grid[:, list(map(int, found.steady))] = 4 / 3
     size = 448 * int(used * 1.6 / 448 + 1)
     return Sent(modulated(grid, size, round(size * found.prefixes[0]), has_gap=False), size * spacing)
 
 
-MAKERS = {
+MAKERS: dict[type, Callable[..., Sent]] = {
     sync.Sync: _framed,
     packets.Packet: _packets,
     tones.ToneSequence: _tones,
@@ -218,7 +216,7 @@ def carried(sound: np.ndarray, rate: float, on: str, deviation: float = 3e3) -> 
 
 def transmission(rng: Rng, system: System, is_genuine: bool = True) -> Sent:
     rate = system.symbol_rate * (1 + system.tolerance * rng.uniform(-0.5, 0.5)) or 333e3
-    sent = MAKERS[type(system.confirmer)](rng, system, rate, is_genuine)
+    sent = MAKERS[type(system.confirmer)](rng, system, system.confirmer, rate, is_genuine)
     if not system.carried_on:
         return sent
     deviation = FM_DEVIATION.get(system.name, 3e3)

@@ -16,6 +16,7 @@ from system_waveforms import Rng, Sent, transmission
 
 from gnuradio.amr.detect.occupancy import occupied, spectrum
 from gnuradio.amr.dsp.cutter import Piece
+from gnuradio.amr.dsp.parameters import findings_of
 from gnuradio.amr.inference.examiner import Examiner
 from gnuradio.amr.inference.measuring import MeasuringDetector
 from gnuradio.amr.systems.catalogue import catalogue
@@ -44,8 +45,8 @@ def systems_found(rng: Rng, sent: Sent, snr_db: float) -> set[str]:
     samples = samples * tone(len(samples), rng.uniform(0.08, 0.12))
     samples, rate = received(rng, Sent(samples, sent.rate * factor), snr_db, width / factor)
     samples = np.concatenate([white_noise(rng, margin), samples, white_noise(rng, margin)])
-    tags = [tag for tag, _ in MeasuringDetector(sample_rate=rate).frames(samples) if tag["last"] and tag["findings"]]
-    return {tag["findings"]["system"] for tag in tags} - {None}
+    frames = MeasuringDetector(sample_rate=rate).frames(samples)
+    return {system for tag, _ in frames if tag["last"] and (system := findings_of(tag)["system"])}
 
 
 def system_of(rng: Rng, sent: Sent, snr_db: float, systems: list[System]) -> str | None:
@@ -58,7 +59,7 @@ def system_of(rng: Rng, sent: Sent, snr_db: float, systems: list[System]) -> str
         if examiner.is_due(end, has_ended=end == probe.end):
             with np.errstate(all="ignore"):
                 examiner.look(probe._replace(end=end))
-    return examiner.findings()["system"]
+    return findings["system"] if (findings := examiner.findings()) else None
 
 
 def main() -> None:
@@ -78,8 +79,8 @@ def main() -> None:
         for number in range(options.count):
             own = forms[names[number % len(names)]]
             sent = transmission(rng, own[number // len(names) % len(own)], is_genuine=False)
-            if found := system_of(rng, sent, rng.uniform(10, 30), systems):
-                totals[f"{found} for {own[0].name}"] += 1
+            if mistaken := system_of(rng, sent, rng.uniform(10, 30), systems):
+                totals[f"{mistaken} for {own[0].name}"] += 1
         print(f"{totals.total()} of {options.count} got a system", dict(totals))
         return
     for name, own in forms.items():
