@@ -61,7 +61,7 @@ def alerts(path: Path, log: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--minutes", type=int, default=60)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
     rng, count, false, signals = np.random.default_rng(options.seed), round(SECONDS * RATE), list[str](), 0

@@ -25,7 +25,7 @@ SIGNAL = {
     "time": None,
     "duration": 0.1,
     "frequency": 1e6,
-    "bandwidth": 1e3,
+    "bandwidth": 1e4,
     "final": True,
 }
 SIGNAL |= {"label": "FM", "confidence": 0.9, "snr_db": 10.0, "power_db": -9.0, "symbol_rate": None, "details": {}}
@@ -100,7 +100,7 @@ def test_a_signal_is_acted_on_once_and_not_for_a_label_that_it_soon_loses():
     ("snr_db", "confidence", "usual", "fires"),
     [
         *[(20, 0.9, "unknown", True), (20, 0.9, "FM", True), (20, 0.1, "unknown", True), (5, 0.9, "unknown", True)],
-        *[(20, 0.1, "FM", False), (5, 0.9, "FM", False), (5, 0.1, "unknown", False)],
+        *[(20, 0.1, "FM", False), (5, 0.9, "FM", False), (5, 0.6, "unknown", False)],
     ],
 )
 def test_an_alert_on_unknown_is_for_what_is_strange_and_not_for_doubt(snr_db, confidence, usual, fires):

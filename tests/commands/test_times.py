@@ -126,6 +126,19 @@ def test_a_radios_tag_holds_if_it_is_utc_and_otherwise_the_hosts_clock(band, sec
         assert before - 0.1 <= epoch <= time.time() if host_clock else epoch is None
 
 
+@pytest.mark.parametrize("is_tuned", [False, True])
+def test_a_blocks_results_have_the_recordings_time(recording, is_tuned):
+    graph, block, results = gr.top_block(), amr.param_extract(), []
+    block.listeners.append(results.append)
+    framer = blocks.stream_to_vector(8, block.frame_length) if is_tuned else amr.signal_detector(identify=False)
+    graph.connect(amr.recording_source(recording, 1e6, time=NOON), framer, block)
+    graph.run()
+    assert [unix_time(each["time"]) - NOON for each in results] == pytest.approx(
+        [each["start"] for each in results], abs=2e-6
+    )
+    assert results[-1]["start"] > 0.05
+
+
 @pytest.mark.parametrize("ppm", [-100, 100])
 def test_the_hosts_clock_is_followed_through_drift_a_loss_and_being_set(rng, ppm):
     clock, errors = HostClock(), []

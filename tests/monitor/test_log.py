@@ -29,9 +29,9 @@ def sql(log, statement):
         return database.execute(statement).fetchall()
 
 
-def begun(log):
+def begun(log, fingerprint=None):
     monitor = Monitor(Log(log))
-    monitor.begin(Origin("radio", "", CENTER), Timeline([Dwell(0, 1e6, CENTER, RATE, MIDNIGHT)]), 0)
+    monitor.begin(Origin("radio\udc80", "", CENTER, fingerprint), Timeline([Dwell(0, 1e6, CENTER, RATE, MIDNIGHT)]), 0)
     return monitor
 
 
@@ -77,6 +77,15 @@ def test_a_later_scan_replaces_an_earlier_one_unless_it_was_cut_short(bursts, wa
     assert [(each["emitter_id"], each["count"]) for each in report()["emitters"]] == [(0, 20)]
     assert not any(each["new"] for each in again) and report()["bands"][0]["watched"] == 100
     assert sql(log, "SELECT count(*), count(twin_of), count(DISTINCT source_id) FROM signals") == [(20, 0, 1)]
+
+
+def test_two_scans_of_one_recording_at_once_count_it_once(bursts, report, log):
+    monitors, heard = [begun(log, "a"), begun(log, "a")], bursts(range(1, 30, 3))
+    for until, part in ((15, heard[:5]), (30, heard[5:])):
+        for monitor in reversed(monitors):
+            monitor.take(part, until, is_last=until == 30)
+    assert [monitor.error for monitor in monitors] == [None, None] and report()["emitters"][0]["count"] == 10
+    assert sql(log, "SELECT count(*), count(twin_of) FROM signals") == [(10, 0)]
 
 
 def test_rows_that_the_user_deletes_leave_the_report(bursts, watch, report, log):

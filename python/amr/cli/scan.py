@@ -172,11 +172,12 @@ def run(options: argparse.Namespace) -> None:
                 title = f"{number}/{len(paths)} {path.name}" if is_batch else path.name
                 found, seconds = _scan(recording, classifier, options, title, interruption)
                 monitoring.begin_recording(path, recording, Timeline(recording.dwells()))
-                results = monitoring.take(found, seconds, is_last=True)
+                named_file = {"file": str(path)} if is_batch else {}
+                results = monitoring.take(({**each, **named_file} for each in found), seconds, is_last=True)
                 scanned += 1
                 outputs.begin(f"{path}: {recording.settings}" if is_batch else recording.settings)
             for result in results or []:
-                outputs.write({**result, "file": str(path)} if is_batch else result)
+                outputs.write(result)
             if not (outputs.open or monitoring.has_log or has_other_work):
                 raise outputs.failures[0]
             if interruption.number:  # what is known of part of a file must not replace annotations of all of it

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from ..errors import AmrError, cause
 from ..io.samples import LONGEST_CUT, MOST_RECENT, Samples
-from ..io.text import Report, is_undecided
+from ..io.text import Report
 from ..results import UNKNOWN
 from .kept import KeptSignals
 from .signal import SETTLED_SECONDS, is_settled
@@ -15,16 +15,18 @@ from .signal import SETTLED_SECONDS, is_settled
 RECENT_SECONDS, LEAST_RECENT = 16.0, 1 << 24  # of a stream's samples to keep; the second is for a pipe that runs fast
 MOST_WAITING = 10_000
 LAG_SECONDS, POLL_SECONDS = 0.5, 0.01  # by which the samples may reach their store later than the detector
-WEAK_DB = 10.0  # below which ordinary signals are often `unknown`
+WEAK_DB, FEW_CYCLES = 10.0, 500  # of SNR and of duration × bandwidth, below which ordinary signals are often `unknown`
+CONFIDENT = 0.8
 
 
 def _as_believed(result: Report) -> Report:
-    """An `unknown` is doubt and no strange signal if two of these hold: it is weak, the model could only not choose,
-    and its emitter usually has a label."""
+    """An `unknown` is doubt and no strange signal if two of these hold: it is weak or brief, the model is not
+    confident, and its emitter usually has a label."""
     if result["label"] != UNKNOWN:
         return result
     usual = None if result.get("emitter_label") == UNKNOWN else result.get("emitter_label")
-    doubts = (result["snr_db"] < WEAK_DB) + is_undecided(UNKNOWN, result["confidence"]) + (usual is not None)
+    is_slight = result["snr_db"] < WEAK_DB or result["duration"] * result["bandwidth"] < FEW_CYCLES
+    doubts = is_slight + (result["confidence"] < CONFIDENT) + (usual is not None)
     return {**result, "label": usual or "undecided"} if doubts >= 2 else result
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..io.text import Report
 from . import hours
@@ -25,6 +25,10 @@ _RENEW = f"UPDATE signals SET {', '.join(f'{column} = ?' for column in _RENEWED)
 _IS_SETTLED = f"(final OR duration >= {SETTLED_SECONDS})"
 _GROUPED = ["emitter_id", "second_emitter_id", "twin_of", "bursts", "duty", "second_duration"]
 _ASSIGN = f"UPDATE signals SET {', '.join(f'{column} = ?' for column in _GROUPED)} WHERE id = ?"
+_CHANGED = "SELECT revision, id, frequency, hops, merged_into FROM emitters WHERE revision > ? ORDER BY revision"
+# The same samples are another recording if they have another name and frequency, or are said to be of another time.
+_SAME_RECORDING = """FROM sources WHERE fingerprint = :fingerprint AND (name = :name OR frequency = :frequency)
+    AND (:stated_time IS NULL OR NOT states_time OR abs(start - :stated_time) < 0.001)"""
 _TWIN = f"""
     SELECT heard.id, emitter_id
     FROM signals AS heard INDEXED BY signals_by_time CROSS JOIN sources AS other CROSS JOIN sources AS own
@@ -56,9 +60,9 @@ class Watch(NamedTuple):
     unbroken_since: float
 
 
-def _text(value: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return value.encode(errors="replace").decode()
+def _storable(value: Any) -> Any:
+    """A file's name or a stranger's label need not be valid Unicode."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 class Log:
@@ -67,18 +71,16 @@ class Log:
     def __init__(self, path: Path) -> None:
         self.path, self._database = path, open_for_writing(path)
         self.emitters, self._revision = Emitters(self._latest_signals), 0
-        self._source, self._earlier_scans = 0, list[tuple[int, float]]()
+        self._source, self._origin = 0, dict[str, Any]()
         self._watch: tuple[int, Watch] | None = None  # the row that is growing
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """All of it is kept or none. `emitters` is brought up to date before, and saved after."""
         with reporting_errors(self.path, "write to"), transaction(self._database):
-            changed = (
-                "SELECT revision, id, frequency, hops, merged_into FROM emitters WHERE revision > ? ORDER BY revision"
-            )
-            for self._revision, *emitter in self._database.execute(changed, (self._revision,)).fetchall():  # noqa: B020
+            for revision, *emitter in self._database.execute(_CHANGED, (self._revision,)).fetchall():
                 self.emitters.learn_of(*emitter)
+                self._revision = revision
             yield
             self._save_emitters()
 
@@ -95,24 +97,19 @@ class Log:
         for number, emitter in changes.emitters.items():
             heir = self.emitters.current(number)
             row = {"id": number, "merged_into": None if heir == number else heir, "revision": self._revision}
-            row |= emitter.description
+            row |= {key: _storable(value) for key, value in emitter.description.items()}
             self._database.execute(f"REPLACE INTO emitters ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
             for column in _GROUPED[:2] if heir != number else []:
                 self._database.execute(f"UPDATE signals SET {column} = ? WHERE {column} = ?", (heir, number))
 
     def begin(self, origin: Origin, guessed_start: float) -> float:
         """Returns the start to give a recording that has no time: that of an earlier scan of it, or else the guess."""
-        # The same samples under another name and at another frequency, or said to be of another time, are other ones.
-        same = """SELECT id, seconds, start FROM sources WHERE fingerprint = :fingerprint
-            AND (name = :name OR frequency = :frequency)
-            AND (:stated_time IS NULL OR NOT states_time OR abs(start - :stated_time) < 0.001)"""
-        values = origin._replace(name=_text(origin.name), settings=_text(origin.settings))._asdict()
-        earlier = self._database.execute(same, values).fetchall()
+        self._origin = {key: _storable(value) for key, value in origin._asdict().items()}
         add = """INSERT INTO sources (name, settings, fingerprint, frequency, states_time)
             VALUES (:name, :settings, :fingerprint, :frequency, :stated_time IS NOT NULL)"""
-        self._source, self._watch = self._database.execute(add, values).lastrowid or 0, None
-        self._earlier_scans = [(number, seconds) for number, seconds, _ in earlier]
-        return next((start for _, _, start in earlier if start), None) or self._free_start(origin, guessed_start)
+        self._source, self._watch = self._database.execute(add, self._origin).lastrowid or 0, None
+        (start,) = self._database.execute(f"SELECT min(start) {_SAME_RECORDING}", self._origin).fetchone()
+        return start or self._free_start(origin, guessed_start)
 
     def _free_start(self, origin: Origin, start: float) -> float:
         """Files that were copied together have one date, and would pass for receivers that heard the same signals."""
@@ -125,9 +122,10 @@ class Log:
     def end(self) -> None:
         """Of the scans of one recording, the latest stays, unless it was cut short."""
         self._save_emitters()
+        earlier = dict(self._database.execute(f"SELECT id, seconds {_SAME_RECORDING} AND finished", self._origin))
+        self._database.execute("UPDATE sources SET finished = 1 WHERE id = ?", (self._source,))
         (seconds,) = self._database.execute("SELECT seconds FROM sources WHERE id = ?", (self._source,)).fetchone()
-        is_best = all(seconds >= 0.999 * other for _, other in self._earlier_scans)
-        for number in [number for number, _ in self._earlier_scans] if is_best else [self._source]:
+        for number in earlier if seconds >= 0.999 * max(earlier.values(), default=0) else [self._source]:
             times = "SELECT :id, min(start) - 1, max(end) + 1 FROM sources WHERE id = :id"  # which the indexes are on
             span = self._database.execute(times, {"id": number}).fetchone()
             self._database.execute("DELETE FROM signals WHERE source_id = ? AND time BETWEEN ? AND ?", span)
@@ -156,7 +154,12 @@ class Log:
 
     def put(self, signal: Signal, result: Report, is_first: bool) -> None:
         """A signal has one row, which its later results renew. The first sets its `id`."""
-        values = [signal.time, signal.cut, json.dumps(result["details"] or {}), *(result[key] for key in MEASURED)]
+        values = [
+            signal.time,
+            signal.cut,
+            json.dumps(result["details"] or {}),
+            *(_storable(result[key]) for key in MEASURED),
+        ]
         if is_first:
             signal.id = self._database.execute(_ADD, (self._source, signal.watched_for, *values)).lastrowid or 0
         else:

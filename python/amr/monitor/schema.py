@@ -18,7 +18,8 @@ LOCK_SECONDS = 60.0  # for which another writer may hold this one up
 _TABLES = f"""
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, settings TEXT NOT NULL, fingerprint TEXT, frequency REAL NOT NULL,
-    states_time INTEGER NOT NULL, start REAL, end REAL, seconds REAL NOT NULL DEFAULT 0);
+    states_time INTEGER NOT NULL, start REAL, end REAL, seconds REAL NOT NULL DEFAULT 0,
+    finished INTEGER NOT NULL DEFAULT 0);
 CREATE INDEX sources_by_fingerprint ON sources (fingerprint);
 CREATE TABLE watches (
     id INTEGER PRIMARY KEY, source_id INTEGER NOT NULL REFERENCES sources, start REAL NOT NULL, end REAL NOT NULL,
