@@ -24,6 +24,7 @@ LONG_BURST = 400  # cycles, from which one burst is measured alone, since the ne
 EVEN, RIPPLING, UNEVEN, NOISE_LIKE, GAUSSIAN, IMPULSIVE = 0.03, 0.1, 0.3, 0.45, 0.85, 2.2
 DEEP = 0.3  # the low level of an envelope over its high one, below which it is no side effect of fading FSK
 SHAPED_RATE = 0.65  # of the bandwidth, above which shallow dips on a clock are those between the symbols of PSK
+LONGEST_PREAMBLE = 1500  # symbols; tones that alternate for longer, with few exceptions, are a subcarrier
 LEAST_DEVIATION_SNR = 8.0  # below which clicks shrink it
 
 FSK, OOK, LINEAR, OFDM, CHIRP, VOICE, VSB = "FSK", "OOK", "PSK", "OFDM", "chirp", "SSB", "VSB"
@@ -116,7 +117,8 @@ def _digital(
     if NOISE_LIKE < ripple < 1 and (clock := linear.faint()):
         return _of_clock(excerpt, clock)
     if tones := fsk.search():
-        return _of_tones(excerpt, tones)
+        is_subcarrier = len(tones.levels.runs) > LONGEST_PREAMBLE and np.mean(tones.levels.runs > 1) < 0.15
+        return None if is_subcarrier else _of_tones(excerpt, tones)
     if EVEN < ripple < GAUSSIAN and (clock := linear.shaped(ripple > RIPPLING) or linear.search(is_psk=False)):
         return _of_clock(excerpt, clock)
     return None
@@ -181,6 +183,11 @@ def _at_length(excerpt: Excerpt, ripple: float) -> Measurement | None:
     return Measurement(excerpt, OFDM, details=found._asdict()) if found else _of_voice(excerpt)
 
 
+def is_long(probe: Probe, cycles: float = CYCLES) -> bool:
+    """Whether a second try would see more than the first."""
+    return (probe.end - probe.start) * probe.bandwidth > 1.5 * cycles
+
+
 def measure(probe: Probe, from_start: bool = True, cycles: float = CYCLES, is_patient: bool = True) -> Measurement:
     """Of so many `cycles` at the start or the end of what can be read. If they do not tell, it may try more."""
 
@@ -191,7 +198,7 @@ def measure(probe: Probe, from_start: bool = True, cycles: float = CYCLES, is_pa
 
     measurement = _measure(read(cycles))
     may_show_later = is_patient and not measurement.kind and measurement.ripple > RIPPLING
-    if may_show_later and (probe.end - probe.start) * probe.bandwidth > 1.5 * cycles:
+    if may_show_later and is_long(probe, cycles):
         measurement = _at_length(read(LONGER * cycles), measurement.ripple) or measurement
     measurement.symbol_rate = measurement.symbol_rate and float(measurement.symbol_rate)
     measurement.details = {

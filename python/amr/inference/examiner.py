@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ..demod.measure import CYCLES, FSK, LINEAR, OFDM, OOK, Measurement, measure
+from ..demod.measure import CYCLES, FSK, LINEAR, OFDM, OOK, Measurement, is_long, measure
 from ..dsp.excerpt import Probe
 from ..dsp.parameters import Findings
 from ..systems.matcher import Match, Matcher, measured_rate
@@ -12,6 +12,7 @@ from ..systems.system import System
 
 GROWTH, LONGEST_REST_S = 2.5, 4.0  # each look waits until the signal is so many times as old, or this much older
 FREE_SECOND_TRIES = 2  # measurements of a longer stretch, after which only every fourth look may make one
+OUTWEIGHING = 2.5  # times as much of a signal as once showed keying
 
 
 def confirmed_values(
@@ -34,10 +35,11 @@ def confirmed_values(
 
 class Examiner:
     def __init__(self, start: float, systems: Sequence[System]) -> None:
-        self._start, self._seen, self._looks = start, start, 0
+        self._start, self._seen, self._long_looks = start, start, 0
         self._matcher = Matcher(systems, start)
         self._best: Measurement | None = None
         self._details: dict[str, Any] = {}
+        self._trust = math.inf  # cycles without a clock that it takes to give up the best measurement
         self._match: Match | None = None
 
     def is_due(self, end: float, has_ended: bool) -> bool:
@@ -48,9 +50,10 @@ class Examiner:
 
     def look(self, probe: Probe) -> None:
         """At a signal that has lasted until the end of `probe`."""
-        self._looks += 1
+        self._long_looks += is_long(probe)
         is_early = (self._seen - self._start) * probe.bandwidth < CYCLES / 2 and probe.start <= self._start
-        measurement = measure(probe, is_early, is_patient=self._looks <= FREE_SECOND_TRIES or not self._looks % 4)
+        is_patient = self._long_looks <= FREE_SECOND_TRIES or not self._long_looks % 4
+        measurement = measure(probe, is_early, is_patient=is_patient)
         self._keep(measurement)
         assert self._best
         basis = measurement if measurement.kind or not self._best.kind else self._best
@@ -60,11 +63,22 @@ class Examiner:
 
     def _keep(self, new: Measurement) -> None:
         best, details = self._best, new.details
-        if best and best.kind and (not new.kind or new.excerpt.cycles < 0.5 * best.excerpt.cycles):
+        is_alike = (
+            best and best.kind == new.kind and math.isclose(best.symbol_rate or 0, new.symbol_rate or 0, rel_tol=0.01)
+        )
+        if best and best.kind and not new.kind:
+            # Speech and music pass for keying now and then. Keying that was seen only once can be outweighed.
+            self._trust -= new.excerpt.cycles
+            if self._trust > 0:
+                return
+        elif best and best.kind and new.excerpt.cycles < 0.5 * best.excerpt.cycles:
+            self._trust = math.inf if is_alike else self._trust
             return
-        if best and best.kind == new.kind and math.isclose(best.symbol_rate or 0, new.symbol_rate or 0, rel_tol=0.01):
-            details = self._details | details
+        if is_alike:  # but FM's peak may have been passed since
+            details = {key: value for key, value in self._details.items() if new.kind or key != "deviation"} | details
+        is_unproven = new.kind in (FSK, OOK) and not (is_alike or self._match)
         self._best, self._details = new, details
+        self._trust = OUTWEIGHING * new.excerpt.cycles if is_unproven else math.inf
 
     def findings(self) -> Findings | None:
         if not (best := self._best):
