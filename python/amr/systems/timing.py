@@ -141,7 +141,12 @@ class Pulses:
         return best
 
     def confirm(self, trial: Trial) -> Evidence | None:
-        excerpt = trial.band(self.width, 2.5 * self.width)
+        # The detector may take pulses on a frequency of their own for a neighbour.
+        is_apart = trial.system.modulation == "FM" and not trial.system.carried_on
+        bands = (trial.band(self.width, 2.5 * self.width, each) for each in (False, True)[: 1 + is_apart])
+        return next(filter(None, (self._confirm(trial, band) for band in bands)), None)
+
+    def _confirm(self, trial: Trial, excerpt: Excerpt) -> Evidence | None:
         span = min(min(mode[1:]) for mode in self.pulses) * excerpt.rate
         if trial.system.modulation == "FM":
             frequency = smoothed(excerpt.frequency, span / 2)

@@ -52,9 +52,10 @@ class Trial:
             width = min(width, max(0.6 * width, 1.05 * bandwidth))
         return width / (1 - SLOPE)
 
-    def band(self, width: float, rate: float) -> Excerpt:
+    def band(self, width: float, rate: float, with_neighbours: bool = False) -> Excerpt:
         """The modulation, centred: the signal itself, or its subcarrier."""
         system = self.system
         if system.carried_on:
             return self.read(2 * system.subcarrier + width, system.carried_on).band(width, rate, system.subcarrier)
-        return self.read(width).band(width, rate)
+        excerpt = self.read(width)
+        return (replace(excerpt, room=Excerpt.room) if with_neighbours else excerpt).band(width, rate)
