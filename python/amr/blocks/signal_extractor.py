@@ -38,9 +38,8 @@ class _CuttingSink(SampleSink):
         self._detector, self._classifier, self._shed = owner.detector, owner.classifier, shed
         self._results: deque[Report] = deque()
         self._classifier.listeners.append(self._results.append)
-        self._held: dict[
-            int, tuple[Piece, int]
-        ] = {}  # each signal's samples that wait for a PDU, and how many have left
+        # Each signal's samples that wait for a PDU, and how many have left.
+        self._held: dict[int, tuple[Piece, int]] = {}
 
     def start(self) -> bool:
         self._has_radio = amr_python.is_fed_by_radio(self.to_basic_block()) if self._shed is None else self._shed
@@ -121,10 +120,8 @@ class signal_extractor(scanner):
         Rule(rule)
         check_request("iq", out_rate or None, "none")
         super().__init__(sample_rate, center_freq, **settings)
-        self._tuning, place = (
-            Tuning(1, sample_rate, center_freq),
-            writable_folder(Path(folder).expanduser()) if folder else None,
-        )
+        self._tuning = Tuning(1, sample_rate, center_freq)
+        place = writable_folder(Path(folder).expanduser()) if folder else None
         self._sink = _CuttingSink(self, self._tuning, out_rate or None, place, settings.get("shed"))
         self.set_rule(rule)
         self.message_port_register_hier_out("pdus")

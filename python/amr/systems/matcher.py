@@ -5,13 +5,27 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
 from ..demod.analogue import has_carrier
 from ..demod.chirp import Sweep
 from ..demod.fsk import Tones
 from ..demod.levels import PLAIN_BLUR
 from ..demod.linear import Clock
-from ..demod.measure import FSK, GAUSSIAN, LINEAR, NOISE_LIKE, OFDM, OOK, RIPPLING, UNEVEN, VOICE, VSB, Measurement
+from ..demod.measure import (
+    EVEN,
+    FSK,
+    GAUSSIAN,
+    LINEAR,
+    NOISE_LIKE,
+    OFDM,
+    OOK,
+    RIPPLING,
+    UNEVEN,
+    VOICE,
+    VSB,
+    Measurement,
+)
 from ..demod.runs import smoothed
 from ..dsp.excerpt import Excerpt, Probe, power
 from .packets import Packet
@@ -21,7 +35,7 @@ from .trial import Shared, Trial, detected
 from .waveforms import Pilot
 
 CONFIRMING_BITS = 17.0  # at a signal's first try. Each further try needs more, so that all together err as seldom.
-RATE_ERROR, SPACING_ERROR = 0.006, 0.015  # of measurements
+RATE_ERROR, SPACING_ERROR, SUBCARRIER_ERROR = 0.006, 0.015, 0.02  # of measurements
 FAINT_CLOCK, SURE_SYMBOLS = 8.0, 700  # a clock's line stands this high at least, once there are so many symbols
 MOST_KURTOSIS = 1.5  # of a subcarrier; noise has 2, and speech more
 PULSED = 0.8  # the least ripple of on-off keying
@@ -74,7 +88,8 @@ def _has_subcarrier(system: System, measurement: Measurement, audio: dict[str, E
     width = system.width(system.symbol_rate) or system.subcarrier
     band = audio[system.carried_on].band(1.2 * width, 1.2 * width, system.subcarrier)
     if system.modulation == "AM":
-        return bool(power(band.spectrum).max() > 0.1 * power(band.spectrum).sum())
+        density, offsets = power(band.spectrum), fft.fftfreq(len(band.spectrum), 1 / band.rate)
+        return bool(density[np.abs(offsets) < SUBCARRIER_ERROR * system.subcarrier].max() > 0.1 * density.sum())
     level = band.power[smoothed(band.power, 30) > 0.3 * band.power.mean()]
     return bool(len(level) and np.mean(level**2) < MOST_KURTOSIS * level.mean() ** 2)
 
@@ -109,7 +124,7 @@ def _may_be_unmeasured(system: System, measurement: Measurement) -> bool:
     if modulation == "OOK":
         return ripple > (PULSED if has_words else RIPPLING) and not (has_words and _is_gaussian(measurement))
     if modulation == "AM":
-        return has_carrier(measurement.excerpt) or not has_words
+        return (ripple > EVEN and has_carrier(measurement.excerpt)) or not has_words  # narrow FM has a carrier too
     if modulation == "FM":
         return ripple < GAUSSIAN and measurement.kind is None
     return (has_words or modulation != "BPSK") and _shows_clock(system, measurement)
