@@ -15,6 +15,7 @@ from ..generation import Recipe
 from ..synth.air import STRANGE, Emission, at_antenna, transmit
 from ..synth.draws import Rng, chance, log_uniform, pick
 from ..synth.interference import unsteady_noise
+from ..synth.keyed import slow_keying
 from ..synth.matching import covers, match
 from ..synth.modulations import MODULATIONS
 from ..synth.plans import random_plan, spur
@@ -33,11 +34,11 @@ SAMPLE_RATE = 1.5e6  # only the detector's steps and hang times depend on it
 EXAMPLES = {
     **{label: modulation.examples for label, modulation in MODULATIONS.items()},
     NOISE: 1.9,
-    UNKNOWN: 1.6,
-    SCENES: 0.8,
+    UNKNOWN: 2.0,
+    SCENES: 1.1,
 }
 # The share of lone signals that the scene network has to find. For the others the generator gives the band.
-DETECTED, DETECTED_SHARES = 0.08, {CARRIER: 0.3, "OOK": 0.2, "pulse": 0.2, "AM": 0.15}
+DETECTED, DETECTED_SHARES = 0.1, {CARRIER: 0.3, "OOK": 0.2, "pulse": 0.2, "AM": 0.15}
 # The share that fill several frames, from which the context network learns: more where one frame shows too little.
 LONG, LONG_SHARES = 0.04, {"OFDM": 0.22, NOISE: 0.22, "OOK": 0.08, "2FSK": 0.07, "pulse": 0.1}
 HIGHEST_SNR_DB = 45
@@ -114,6 +115,8 @@ def _lone_examples(rng: Rng, label: str, snr_db: float) -> Iterator[Example]:
         return
     if label == NOISE and chance(rng, 0.55):
         modulator = unsteady_noise
+    if label == "OOK" and chance(rng, 0.05):
+        modulator = slow_keying
     if chance(rng, DETECTED_SHARES.get(label, DETECTED)):
         yield detected(rng, label, snr_db, modulator)
     else:

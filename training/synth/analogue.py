@@ -61,12 +61,17 @@ def _broadcast_fm(rng: Rng, cycles: float) -> tuple[np.ndarray, float, float]:
     programmes: audio.Programmes = {audio.speech: 3, audio.music: 4, audio.hiss: 2, audio.babble: 1, audio.tones: 0.7}
     both, difference = (_stretched(audio.audio(rng, played, 30, 3400, programmes)[:played], count) for _ in range(2))
     multiplex = both * log_uniform(rng, 0.15, 0.95)
-    if chance(rng, 0.75):
+    if chance(rng, 0.65):
         pilot = tone(count, PILOT / MULTIPLEX_RATE)
         data = _stretched(rng.choice(np.array([-1, 1], np.float32), count // 96 + 2), count)
         multiplex += 0.09 * pilot.imag + log_uniform(rng, 0.01, 0.35) * difference * (pilot * pilot).imag
         multiplex += 0.04 * chance(rng, 0.7) * data * (pilot * pilot * pilot).imag
     return multiplex, 75e3 / MULTIPLEX_RATE, width / MULTIPLEX_RATE
+
+
+def _picture_fm(rng: Rng, cycles: float) -> tuple[np.ndarray, float, float]:
+    deviation = rng.uniform(400, 900) / audio.RATE
+    return audio.scan_lines(rng, int(cycles / (2.4 * deviation)) + 64), deviation, 2.4 * deviation
 
 
 def _modulated(message: np.ndarray, deviation: float, width: float) -> Waveform:
@@ -76,7 +81,7 @@ def _modulated(message: np.ndarray, deviation: float, width: float) -> Waveform:
 
 
 def fm(rng: Rng, cycles: float) -> Waveform:
-    return _modulated(*pick(rng, {_narrow_fm: 2.5, _broadcast_fm: 1})(rng, cycles))
+    return _modulated(*pick(rng, {_narrow_fm: 2.5, _broadcast_fm: 1, _picture_fm: 0.2})(rng, cycles))
 
 
 def fm_tones(rng: Rng, cycles: float) -> Waveform:

@@ -37,7 +37,10 @@ def _frequency_pulse(rng: Rng, sps: int, shape: str) -> np.ndarray:
 
 def _data(rng: Rng, count: int, order: int, index: float) -> np.ndarray:
     if order > 2:
-        return messages.symbols(rng, count, order)
+        values, period = messages.symbols(rng, count, order), int(log_uniform(rng, 100, 3000))
+        if order == 4 and chance(rng, 0.1):  # headers on the outer tones alone, as pagers send
+            return np.where(np.arange(count) % period < period * rng.uniform(0.05, 0.4), values // 2 * 3, values)
+        return values * (rng.random(count) > 0.5 * (order > 8 and chance(rng, 0.15)))  # JT65's sync tone
     if 0.45 < index < 0.55:
         codes = {None: 20, messages.spread: 4, messages.manchester: 0.7}
     else:
@@ -91,7 +94,11 @@ def fsk4(rng: Rng, cycles: float) -> Waveform:
 def mfsk(rng: Rng, cycles: float) -> Waveform:
     order = pick(rng, {8: 8, 6: 1, 12: 0.7, 16: 2.5, 32: 1, 64: 0.5, int(rng.integers(5, 20)): 1})
     index = pick(rng, {1.0: 5, 2.0: 1.5, log_uniform(rng, 0.5, 3): 2})
-    return fsk(rng, cycles, order, index, {"rectangle": 5, "smooth": 4, "gaussian": 0.7})
+    waveform = fsk(rng, cycles, order, index, {"rectangle": 5, "smooth": 4, "gaussian": 0.7})
+    if chance(rng, 0.08):  # each tone swells and fades, as in Olivia
+        assert waveform.symbol_rate
+        waveform.samples *= 1 - rng.uniform(0.2, 0.7) * tone(len(waveform.samples), waveform.symbol_rate).real
+    return waveform
 
 
 def pm(rng: Rng, cycles: float) -> Waveform:

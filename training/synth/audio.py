@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import signal
 
+from . import messages
 from .draws import Rng, chance, filtered, frequencies, log_uniform, phasor, pick, wander
 
 RATE = 8000.0  # Hz; a broadcast's wider audio is the same series played faster
@@ -82,13 +83,24 @@ def modem(rng: Rng, count: int) -> np.ndarray:
         return (1.2 + 0.5 * wander(rng, count, log_uniform(rng, 4, 60))) * np.sin(
             2 * np.pi * 2400 / RATE * np.arange(count)
         )
-    symbols = (np.arange(count) * log_uniform(rng, 100, 1200) / RATE).astype(int)
-    pitches = rng.choice([1200, rng.uniform(1500, 2400)], symbols[-1] + 1)
-    return np.sin(2 * np.pi * np.cumsum(pitches[symbols]) / RATE)
+    baud = pick(rng, {1200.0: 3, 2400.0: 1, log_uniform(rng, 100, 1200): 2})
+    symbols = (np.arange(count) * baud / RATE).astype(int)
+    pitches = np.array([1200, 2400 if baud > 1200 else rng.uniform(1500, 2400)])
+    return np.sin(2 * np.pi * np.cumsum(pitches[messages.symbols(rng, symbols[-1] + 1, 2)[symbols]]) / RATE)
+
+
+def scan_lines(rng: Rng, count: int) -> np.ndarray:
+    """The brightness of a picture, from −1 to 1, with a sync pulse before each line, as in facsimile and SSTV."""
+    length = int(log_uniform(rng, 400, 4000))
+    line, place = np.divmod(np.arange(count) + rng.integers(length), length)
+    shapes = wander(rng, length, length * log_uniform(rng, 0.02, 0.4))[place] + 0.3 * wander(rng, count, 0.7 * length)
+    grain = wander(rng, count, log_uniform(rng, 3, 30)) * log_uniform(rng, 0.05, 0.7)
+    brightness = np.tanh((shapes + grain) * log_uniform(rng, 0.5, 2) + rng.normal(0, 0.4, 3)[line % 3])
+    return np.where(place < length * rng.uniform(0.01, 0.06), -1, 0.3 + 0.7 * brightness).astype(np.float32)
 
 
 Programmes = dict[Callable[[Rng, int], np.ndarray], float]  # and how often each is chosen
-ANY_PROGRAMME: Programmes = {speech: 9, music: 3, tones: 2.5, hiss: 2, babble: 2, modem: 1}
+ANY_PROGRAMME: Programmes = {speech: 9, music: 3, tones: 3, hiss: 2, babble: 2, modem: 3}
 
 
 @lru_cache(maxsize=3 * TAKES)

@@ -33,6 +33,10 @@ def shaped(rng: Rng, cycles: float, points: np.ndarray, turn: float = 0.0, unsha
         indices = pick(rng, {messages.manchester: 4, messages.spread: 3})(rng, count)
     else:
         indices = messages.symbols(rng, count, order)
+    if order <= 8 and chance(rng, 0.1):  # a burst opens with a bare carrier, and probes the channel in BPSK
+        place, period = np.arange(count), int(log_uniform(rng, 40, 400))
+        indices = np.where(place % period < period * rng.uniform(0, 0.3), indices % 2 * (order // 2), indices)
+        indices[: int(min(count, 1500) * rng.uniform(0.03, 0.3))] = 0
     if turn:
         indices = np.cumsum(indices) % order  # the data are in the phase steps
     sent = points.astype(np.complex64)[indices]

@@ -34,7 +34,7 @@ MODULATIONS = {
     "carrier": Modulation(angle.carrier, 1.2, 1.3, is_slotted=False),
     "AM": Modulation(analogue.am, 2, 1.3, is_slotted=False, least_cycles=300),
     "SSB": Modulation(analogue.ssb, 2, is_slotted=False, least_cycles=300),
-    "FM": Modulation(analogue.fm, 3, 1.6, is_slotted=False, least_cycles=300),
+    "FM": Modulation(analogue.fm, 3, 2.3, is_slotted=False, least_cycles=300),
     "PM": Modulation(angle.pm, 0.3, 0.5, is_slotted=False, least_cycles=300),
     "OOK": Modulation(keyed.ook, 4, 2.5, is_slotted=False),
     "pulse": Modulation(keyed.pulses, 0.5, 0.6, is_slotted=False, least_cycles=600),

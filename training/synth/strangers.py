@@ -44,6 +44,17 @@ def three_tones(rng: Rng, cycles: float) -> Waveform:
     return angle.fsk(rng, max(cycles, 600), 3, log_uniform(rng, 0.5, 2.5), angle.KEYED_SHAPES)
 
 
+def codebook(rng: Rng, cycles: float) -> Waveform:
+    """Each symbol is one of a few waveforms drawn at random, and so stands for any design that nobody has named."""
+    size, chips = int(log_uniform(rng, 3, 24)), int(log_uniform(rng, 2, 12))
+    words = white_noise(rng, size * chips).reshape(size, chips)
+    words *= rng.random((size, chips)) < pick(rng, {1.0: 2, 0.5: 1})
+    words[:, 0] += words.any(axis=1) == 0
+    sent = words[rng.integers(size, size=int(max(cycles, 1000) / 1.3 / chips) + 2)].ravel()
+    samples = pulse_shaped(sent, root_raised_cosine(OVERSAMPLING, rng.uniform(0.2, 0.5)), OVERSAMPLING)
+    return Waveform(samples / (np.abs(samples) + 0.1) ** pick(rng, {0.0: 3, 0.6: 1}), 1.3 / OVERSAMPLING)
+
+
 def gaussian_band(rng: Rng, cycles: float) -> Waveform:
     count = int(cycles * OVERSAMPLING) + 1
     edge = (0.5 - np.abs(frequencies(count)) * OVERSAMPLING) / log_uniform(rng, 0.003, 0.5)
@@ -85,6 +96,7 @@ TAUGHT: dict[Modulator, tuple[float, float]] = {
     dense_psk: (2.5, 15),
     levels: (1.5, 8),
     scattered_points: (1.5, 12),
+    codebook: (7, 10),
 }
 
 # None of these is a relative of one that is taught.
