@@ -113,9 +113,11 @@ class Watch:
     def runs(self, spectrogram: Spectrogram, known_snr: float = 0.0) -> list[Run]:
         """In the whole window. A signal that is known to have had `known_snr` is not mistaken for far weaker ones."""
         level, place = spectrogram.power()[:, self.columns].mean(axis=1, dtype=float), spectrogram.geometry
-        noise, rises = self._resting(level), self._rises(spectrogram)
+        rises = self._rises(spectrogram)
         # What lifts both flanks at once is an impulse, a step in gain or a wider signal.
-        baseline = noise + np.min(rises, axis=0).clip(0) if rises else np.full(len(level), noise)
+        lift = np.min(rises, axis=0).clip(0) if rises else np.zeros(len(level))
+        noise = self._resting(np.where(lift > level / 4, np.minimum(level, _median(level)), level))
+        baseline = noise + lift
         loud = level[level > 2 * baseline]
         leakage = max(loud @ loud / loud.sum() if len(loud) else 0, known_snr * self.noise) / OUTSHONE
         ratio = level / np.maximum(baseline, leakage)

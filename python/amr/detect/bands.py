@@ -10,7 +10,7 @@ from scipy.special import expit
 from .network import FLOOR_STEP_DB, IS_NARROW, NARROW, NOISE_FLOOR, REACHES, SIZES
 from .spectrogram import COLUMNS, Geometry
 
-LEAST_VOTE, LEAST_SUPPORT = 0.2, 0.45  # a column's probability, and its mean over a band's columns that agree
+LEAST_VOTE, LEAST_SUPPORT = 0.2, 0.36  # a column's probability, and its mean over a band's columns that agree
 # Less will do where a later stage checks: the next level for a narrow band, and the classifier for one that fills most
 # of its tile, which with no noise beside it is hard to tell from the receiver's own.
 LEAST_CHECKED = 0.32

@@ -1,12 +1,13 @@
 """Choosing which parts of a signal become frames, and describing it in their tags. Times are in samples."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from .baseband import QUIET_FRAME, Baseband, frames_of, padded
+from .cues import cues
 from .history import History
 from .settings import BRIEF_CYCLES, OVERSAMPLING, FrameTag, Settings, TaggedFrame
 from .track import Track
@@ -20,7 +21,9 @@ LONGEST_WAIT_S = 10.0  # for a narrow signal to fill a frame
 STOPPED_S, STOPPED_FRAMES, STOPPED_CYCLES = 0.02, 4, 400
 MOST_BROKEN = 0.2  # of the samples; more leave a shape that is not the signal's
 EDGE_FRAMES = 1.5  # of the tile: how far the true edge of a run may be from the one that it shows
-WIDE, FAINT_DB, NEAR_DC, WIDEST_DC_HUMP, DOUBTFUL = 0.6, 6.0, 0.005, 0.1, 0.85  # for the tag `background`
+WIDE, FAINT_DB, NEAR_DC, WIDEST_DC_HUMP, DOUBTFUL = 0.6, 6.0, 0.005, 0.1, 0.95  # for the tag `background`
+
+Others = Callable[[], list[Track]]  # gives the signals that a doubtful one may be a part of
 
 
 @dataclass
@@ -56,7 +59,7 @@ class Framer:
         least = max(STOPPED_S * track.sample_rate, STOPPED_FRAMES * track.place.hop)
         return now - track.end > max(least, STOPPED_CYCLES / track.band.width)
 
-    def serve(self, track: Track, now: float, has_ended: bool) -> list[TaggedFrame]:
+    def serve(self, track: Track, now: float, has_ended: bool, others: Others) -> list[TaggedFrame]:
         """The frames that are due. `now` is as far as the signal has been followed."""
         framing, frames = self._framings.setdefault(track, _Framing()), []
         self._earn(framing, track)
@@ -77,7 +80,7 @@ class Framer:
             return []
         if has_ended and not frames:  # a frame of no length tells the classifier that the signal has ended
             frames = [(np.zeros(0, np.complex64), framing.frame_rate)]
-        tag = self._describe(track, framing, has_ended)
+        tag = self._describe(track, framing, has_ended, others)
         return [
             (
                 {
@@ -159,7 +162,7 @@ class Framer:
             end = history.end
         return start, max(start + 1, min(end, history.end))
 
-    def _describe(self, track: Track, framing: _Framing, has_ended: bool) -> FrameTag:
+    def _describe(self, track: Track, framing: _Framing, has_ended: bool, others: Others) -> FrameTag:
         assert framing.signal_id is not None
         (start, end), rate = self._edges(track, framing, has_ended), self.settings.sample_rate
         snr_db = 10 * math.log10(
@@ -168,6 +171,7 @@ class Framer:
         is_at_dc = abs(framing.frequency) < max(framing.bandwidth / 4, NEAR_DC) and framing.bandwidth < WIDEST_DC_HUMP
         is_doubtful = framing.bandwidth > WIDE or snr_db < FAINT_DB or track.band.score < DOUBTFUL
         is_doubtful |= (end - start) * framing.bandwidth < BRIEF_CYCLES
+        is_doubtful |= is_at_dc and track.start <= track.place.hop
         return FrameTag(
             signal_id=framing.signal_id,
             start=self._origin + start / rate,
@@ -179,7 +183,8 @@ class Framer:
             snr_db=snr_db,
             frame_rate=framing.frame_rate,
             length=0,
-            background=bool(is_doubtful or (is_at_dc and track.start <= track.place.hop)),
+            background=bool(is_doubtful),
+            cues=cues(track, framing.frequency, framing.bandwidth, others()) if is_doubtful else None,
             more=False,
             last=False,
         )

@@ -79,4 +79,4 @@ def read_network(path: Path = SHIPPED) -> tuple[SceneNetwork, str]:
     network, (weights, details) = SceneNetwork(), NETWORK_FILE.read(path)
     with NETWORK_FILE.understanding(path):
         network.load_state_dict(weights)
-        return network.eval(), details["command"]
+        return network.eval().to(memory_format=torch.channels_last), details["command"]

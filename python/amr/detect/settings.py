@@ -56,6 +56,7 @@ class FrameTag(TypedDict):
     frame_rate: float  # this frame's sample rate, Hz
     length: int  # samples of signal; zeros follow them
     background: bool  # it may be the receiver's own noise or a scrap, and is no signal if the classifier agrees
+    cues: dict[str, float] | None  # of such a signal: what else the detector knows that may settle it
     more: bool  # the next frame was cut with this one, so a result can wait for it
     last: bool  # the signal has ended
 

@@ -1,5 +1,6 @@
 """The detector over one unbroken stream: the pyramid of tiles, and what is done at each step. Times are in samples."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from ..models.runner import Runner, one_thread
 from .bands import Band, find_bands, noise_floor
-from .crowds import with_crowd
 from .features import FEATURES, features
 from .framer import FIRST_SHARE, Framer
 from .history import History
@@ -26,11 +26,12 @@ SHORT_STREAM_FRAMES = 96  # a whole stream of fewer STFT frames is analysed with
 PLAIN_SNR = 2.0  # in the columns of a narrow signal, for its times to be trusted
 PLAIN_SCORE, PLAIN_FRAMES = 0.95, 96  # of a look that a later one is unlikely to better
 OFFSET_FRAMES = 2048
+LOOKS_AT_ONCE = 12
 
 
 @cache
 def scene_network() -> Runner:
-    """On the CPU, since tiles come one at a time."""
+    """On the CPU, since tiles come a few at a time."""
     return Runner(read_network()[0], [(FEATURES, COLUMNS)], "cpu")
 
 
@@ -75,47 +76,57 @@ class Stream:
         level = self._tile(0, 0).place.level
         with one_thread():
             while any(place.level >= level for place in self._tiles):
-                for tile in [tile for place, tile in self._tiles.items() if place.level == level]:
-                    self._visit(tile, has_ended)
+                tiles = [tile for place, tile in self._tiles.items() if place.level == level]
+                due = [tile for tile in tiles if self._follow(tile, has_ended)]
+                for first in range(0, len(due), LOOKS_AT_ONCE):
+                    self._look(due[first : first + LOOKS_AT_ONCE], has_ended)
+                for tile in tiles:
+                    tracker.close_silent(tile)
                 level += 1
         for track in list(tracker.open) if has_ended else []:
             tracker.close(track)
         closing, tracker.closing, frames = tracker.closing, [], []
         for track in sorted(closing + tracker.open, key=lambda track: (track.start, track.band.low)):
-            frames += self.framer.serve(track, self._tiles[track.place].now, track in closing)
+            frames += self.framer.serve(track, self._tiles[track.place].now, track in closing, tracker.recent)
         in_use = {track.place for track in tracker.open}
         self._tiles = {place: tile for place, tile in self._tiles.items() if place in in_use or not tile.is_spent}
         return frames
 
-    def _visit(self, tile: Tile, has_ended: bool) -> None:
+    def _follow(self, tile: Tile, has_ended: bool) -> bool:
+        """Follows the tile's signals through its newest frames, and returns whether the network should look at it."""
         spectrogram = tile.spectrogram
         is_due = self._history.end >= tile.next_look or (has_ended and not tile.is_settled)
         if not (is_due or has_ended) and spectrogram.waiting * tile.place.hop < tile.step:
-            return
+            return False
         if len(frames := spectrogram.advance()):
             tracks = self._tracker.near(tile)
             is_due |= self._tracker.follow(tile, [track for track in tracks if track.place == tile.place], frames)
-            is_due |= tile.has_changed(frames, (track.band for track in tracks if track.end > tile.now - track.hang))
-        if (
-            is_due
-            and (len(frames) or has_ended)
-            and spectrogram.length >= (FEWEST_ZOOMED_FRAMES if tile.place.level else 1)
-        ):
-            self._look(tile, has_ended)
-        self._tracker.close_silent(tile)
+            is_due |= tile.has_changed(frames, [track.band for track in tracks if track.end > tile.now - track.hang])
+        fewest = FEWEST_ZOOMED_FRAMES if tile.place.level else 1
+        return is_due and bool(len(frames) or has_ended) and spectrogram.length >= fewest
 
-    def _look(self, tile: Tile, has_ended: bool) -> None:
-        if not (seen := features(tile.spectrogram, self._history)):
-            return tile.schedule(None, has_news=False)
-        outputs = self._network(seen[0][None])[0][0]
-        bands = find_bands(outputs, tile.place)
-        if self._zoom_time(tile, has_ended):
-            bands = with_crowd(tile.spectrogram, bands)
-        look = Look(tile, bands, noise_floor(outputs, seen[1]))
-        known, due, zooms = len(self._tracker.open), [], []
+    def _look(self, tiles: list[Tile], has_ended: bool) -> None:
+        """The network takes them together, since a call costs as much as three tiles do."""
+        seen = {tile: found for tile in tiles if (found := features(tile.spectrogram, self._history))}
+        for tile in (tile for tile in tiles if tile not in seen):
+            tile.schedule(None, has_news=False)
+        each = self._network(np.array([values for values, _ in seen.values()]))[0] if seen else []
+        for (tile, (_, mean)), outputs in zip(seen.items(), each, strict=True):
+            self._take_in(Look(tile, find_bands(outputs, tile.place), noise_floor(outputs, mean)), has_ended)
+
+    def _take_in(self, look: Look, has_ended: bool) -> None:
+        """Starts the signals that are new, and leaves what is narrow to the next level."""
+        tile, known, due = look.tile, len(self._tracker.open), []
+        zooms: list[tuple[Band, list[Track]]] = []
+        finer = [track for track in self._tracker.near(tile) if track.place.level > tile.place.level]
+        tile.delegated = []
         for band in filter(tile.owns, self._tracker.match(look)):
-            tracks = self._tracker.candidates(look, band)
             zoom_time = self._zoom_time(tile, has_ended) if band.is_narrow else 0
+            if zoom_time and any(band.overlap(track.band) and track.end > tile.now - track.hang for track in finer):
+                tile.delegated.append(band)
+                zooms.append((band, []))
+                continue
+            tracks = self._tracker.candidates(look, band)
             if zoom_time:
                 # A burst too short for the next level stays here. A faint signal may show only there.
                 bursts = [track for track in tracks if track.end - track.start < zoom_time and track.snr > PLAIN_SNR]
@@ -132,11 +143,17 @@ class Stream:
                     self._tracker.close(track)
         is_plain = tile.spectrogram.length >= PLAIN_FRAMES and all(band.score > PLAIN_SCORE for band in look.bands)
         tile.schedule(min(due, default=None), len(self._tracker.open) > known, is_plain)
-        return self._zoom(look, zooms)
+        self._zoom(look, zooms)
+
+    def _finer(self, tile: Tile, band: Band) -> list[Tile]:
+        """The tiles in use on the next level that `band` reaches into."""
+        level = tile.place.level + 1
+        low, high = (math.floor(2 * ZOOM**level * edge) for edge in (band.low, band.high))
+        places = (Geometry.of(level, index, self._least_size) for index in range(low, high + 2))
+        return [self._tiles[place] for place in places if place in self._tiles]
 
     def _is_zoomed(self, tile: Tile, band: Band, time: float) -> bool:
-        finer = (other for place, other in self._tiles.items() if place.level == tile.place.level + 1)
-        return any(other.wanted_until(band) > time for other in finer)
+        return any(other.wanted_until(band) > time for other in self._finer(tile, band))
 
     def _zoom_time(self, tile: Tile, has_ended: bool) -> float:
         """How long a narrow signal must last to be left to the next level; 0 on the last level."""
@@ -165,13 +182,12 @@ class Stream:
     def _zoom(self, look: Look, zooms: list[tuple[Band, list[Track]]]) -> None:
         """Hands the narrow bands on to the next level, and takes back those that have turned out to be parts."""
         tile, level = look.tile, look.tile.place.level + 1
-        whole = [band for band in look.bands if not band.is_narrow and tile.owns(band)]
-        for finer in (finer for place, finer in self._tiles.items() if place.level == level):
-            before = finer.wanted.copy()
-            for band in whole:
-                finer.wanted[finer.columns(band)] = -np.inf
-            for band in (band for band in look.bands if band.is_narrow):
-                finer.wanted[finer.columns(band)] = before[finer.columns(band)]
+        for whole in (band for band in look.bands if not band.is_narrow and tile.owns(band)):
+            for finer in self._finer(tile, whole):
+                before = finer.wanted.copy()
+                finer.wanted[finer.columns(whole)] = -np.inf
+                for band in (band for band in look.bands if band.is_narrow and band.overlap(whole)):
+                    finer.wanted[finer.columns(band)] = before[finer.columns(band)]
         for band, tracks in zooms:
             start = tracks[0].start if tracks else tile.place.time(tile.spectrogram.first)
             if tile.wanted_until(band) <= start:

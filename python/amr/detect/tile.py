@@ -1,7 +1,7 @@
 """A tile of the pyramid while it is in use, and when the scene network should look at it. Times are in samples."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Tile:
         self.place, self.spectrogram = place, Spectrogram(history, place)
         # For each column, until when the level above saw something narrow there.
         self.wanted = np.full(COLUMNS, -np.inf if place.level else np.inf)
+        self.delegated: list[Band] = []  # narrow bands whose signals a finer level follows
         self.next_look = 0.0
         self.is_undecided, self._has_news = False, True
         self._means: deque[tuple[np.ndarray, int]] = deque(maxlen=REFERENCE_STEPS)
@@ -68,7 +69,7 @@ class Tile:
             self.next_look, self._rest, self._has_news = 0, 0, True
         self.wanted[columns] = np.maximum(self.wanted[columns], end)
 
-    def has_changed(self, frames: np.ndarray, known: Iterable[Band]) -> bool:
+    def has_changed(self, frames: np.ndarray, known: Sequence[Band]) -> bool:
         """A CFAR test of the newest frames against the median of the steps before, outside the `known` signals."""
         earlier = list(self._means)
         self._means.append((frames.sum(axis=0) / len(frames), len(frames)))
@@ -77,7 +78,8 @@ class Tile:
         reference = np.sort([mean for mean, _ in earlier], axis=0)[(len(earlier) - 1) // 2] * np.float32(1.05)
         reference = np.maximum(reference, reference.max() * 1e-10 + 1e-35)
         reference[self.wanted < self.now - len(frames) * self.place.hop] = np.inf
-        for band in known:
+        # The finer level tests the surroundings of its own signals.
+        for band in [*known, *(band for band in self.delegated if any(map(band.overlap, known)))]:
             columns = self.columns(band, 0.2)
             reference[max(0, columns.start - 1) : columns.stop + bool(columns.stop)] = np.inf
         reference_frames = sum(count for _, count in earlier) / 2

@@ -55,10 +55,11 @@ class Track:
         return []
 
     def _is_unlike(self, run: Run, pause: float) -> bool:
-        """Whether a packet is so much wider or narrower than the last that it must be another transmitter's."""
+        """Whether a packet is far wider or narrower than the last, or shows that a lone pulse began no train."""
         narrower, wider = sorted([run.spread, self.spread])
         is_packet = pause * self.band.width > HANG_CYCLES and self.band.width * self.sample_rate > SPEECH_HZ
-        return is_packet and narrower > 0 and wider > UNLIKE_WIDTHS * narrower
+        is_longer = self.on_time <= PULSE_FRAMES * self.place.hop < run.end - run.start
+        return is_packet and (is_longer or (narrower > 0 and wider > UNLIKE_WIDTHS * narrower))
 
     @property
     def power(self) -> float:

@@ -1,7 +1,7 @@
 """Matching the bands that the scene network finds with the signals that are known. Times are in samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ TAKEOVER_GAIN = 2.5  # in the power of a band that the network no longer finds
 FLOOR_REVISION = 10  # of the noise under a signal, from one look to the next, for it to be judged anew
 DRIFTING_FRAMES = 32  # that a signal must have lasted, for its silence to be taken for drift
 PLAIN_HOST = 0.75  # the score of a signal, for what is seen within it to be taken for a part of it
+BETTER_SCORE = 0.35  # than that of a signal, for another reading of its band to replace it
 LARGEST_GROWTH = 4  # of a signal's band; a far wider one is another signal on top of it
 
 
@@ -60,6 +61,10 @@ class Tracker:
         self.closing: list[Track] = []  # ended, but not yet framed for the last time
         self._ended: list[Track] = []
 
+    def recent(self) -> list[Track]:
+        """The signals that are open, or are remembered."""
+        return self.open + self._ended
+
     def near(self, tile: Tile) -> list[Track]:
         centre, reach = tile.place.centre, tile.place.span / 2
         return [track for track in self.open if track.band.low < centre + reach and track.band.high > centre - reach]
@@ -102,7 +107,8 @@ class Tracker:
         for _, band, track in sorted(pairs, key=lambda pair: -pair[0]):
             if band not in look.claimed and track in tracks:
                 tracks.remove(track)
-                if self._was_noise(look, band, track):  # it is not remembered, so that the bursts in it are found
+                if self._was_mistaken(look, band, track):  # it is not remembered, so that what is there is found
+                    track.band = replace(track.band, score=0.0)
                     self.open.remove(track)
                     self.closing.append(track)
                 else:
@@ -135,10 +141,14 @@ class Tracker:
         return is_same(band, track.band) and (len(inside) < 2 or band.similarity(track.band) > 0.6)
 
     @staticmethod
-    def _was_noise(look: Look, band: Band, track: Track) -> bool:
-        """Whether bursts have shown that what passed for a steady signal is the noise in a receiver's pass band."""
+    def _was_mistaken(look: Look, band: Band, track: Track) -> bool:
+        """Whether the network is now far surer of another band, or bursts show that this one was the noise's."""
+        if track.place != look.tile.place:
+            return False
+        if band.score > track.band.score + BETTER_SCORE and band.similarity(track.band) < 0.7:
+            return True
         spectrogram, watch = look.tile.spectrogram, look.watch(band)
-        if track.place != look.tile.place or watch.noise < FLOOR_REVISION * track.watch.noise:
+        if watch.noise < FLOOR_REVISION * track.watch.noise:
             return False
         seen = min(track.on_time, track.end - track.place.time(spectrogram.first))
         return 0 < sum(run.end - run.start for run in watch.runs(spectrogram)) < seen / 2

@@ -57,7 +57,9 @@ class Classifier(ABC):
                     unusable += first
                     scores[unusable], uncertainty[unusable], used_expert[unusable] = -np.log(len(self.labels)), 1, False
             for rows in runs_of(cuts) if cuts is not None else []:
-                used_expert[rows] |= self._context.correct(scores[rows], self._prepared(frames[rows])[0].cpu().numpy())
+                if self._context.is_needed(scores[rows]):
+                    self._context.correct(scores[rows], self._prepared(frames[rows])[0].cpu().numpy())
+                    used_expert[rows] = True
         return self.judge.weigh(scores, uncertainty, used_expert)
 
     def _prepared(self, frames: np.ndarray) -> tuple[Tensor, np.ndarray]:

@@ -29,6 +29,10 @@ def stretch(frames: np.ndarray) -> np.ndarray:
     return np.pad(joined, [(0, 0), (0, STRETCH - joined.shape[1])])
 
 
+def _pooled(scores: np.ndarray) -> np.ndarray:
+    return log_softmax(np.maximum(scores, SUREST_FRAME).mean(axis=0))
+
+
 class Context:
     """For a model with `labels`. One that has no `network` uses `field`'s, for the labels that they share."""
 
@@ -37,26 +41,26 @@ class Context:
         self._is_unnamed = np.isin(labels, [NOISE, UNKNOWN])
 
     @cached_property
-    def _compiled(self) -> tuple[Runner, list[str]]:
+    def _compiled(self) -> tuple[Runner, int, list[int], list[int]]:
+        """The network, the number of its labels, and where the shared ones are among the model's and among its own."""
         network, labels = self._network, self._labels
         if network is None:
             field, info = read_model("field")
             network, labels = field.get_submodule("context"), info.labels  # type: ignore[assignment]
         assert network
-        return Runner(network, [(2, STRETCH), (len(labels),)], "cpu"), labels
-
-    def correct(self, scores: np.ndarray, frames: np.ndarray) -> bool:
-        """Changes the log-probabilities of one cut's frames × 2 × length where they leave doubt, and says if it did."""
-        pooled = log_softmax(np.maximum(scores, SUREST_FRAME).mean(axis=0))
-        if pooled.max() > SETTLED and not self._is_unnamed[pooled.argmax()]:
-            return False
-        runner, labels = self._compiled
         shared = [label for label in labels if label in self._labels]
         own, theirs = ([names.index(label) for label in shared] for names in (self._labels, labels))
-        if NOISE not in shared:
-            return False
-        given = np.full((1, len(labels)), SUREST_FRAME, np.float32)
-        given[0, theirs] = log_softmax(pooled[own])
+        return Runner(network, [(2, STRETCH), (len(labels),)], "cpu"), len(labels), own, theirs
+
+    def is_needed(self, scores: np.ndarray) -> bool:
+        """Whether the log-probabilities of one cut's frames leave doubt."""
+        pooled = _pooled(scores)
+        return NOISE in self._labels and bool(pooled.max() <= SETTLED or self._is_unnamed[pooled.argmax()])
+
+    def correct(self, scores: np.ndarray, frames: np.ndarray) -> None:
+        """Changes the log-probabilities of one cut's frames × 2 × length."""
+        runner, count, own, theirs = self._compiled
+        given = np.full((1, count), SUREST_FRAME, np.float32)
+        given[0, theirs] = log_softmax(_pooled(scores)[own])
         corrected = log_softmax(scores[:, own] + runner(stretch(frames)[None], given)[0][0, theirs], axis=1)
         scores[:, own] = corrected + logsumexp(scores[:, own], axis=1, keepdims=True)
-        return True
