@@ -4,7 +4,7 @@ import numpy as np
 
 from ...models.constellations import pam, rings
 from . import messages
-from .draws import Rng, chance, pick, tone
+from .draws import Rng, chance, log_uniform, pick, tone
 from .shaping import SPAN, pulse_shaped, raised_cosine, root_raised_cosine, side_lobe_room, smoothed_rectangle
 from .waveform import Waveform
 
