@@ -23,6 +23,7 @@ from .dataset import Dataset, write_dataset
 RECIPES = {
     "scenes": ".detector.examples",
     "field": ".field.examples",
+    "results": ".detector.results",
     "hybrid14": ".hybrid14.dataset",
     "rml2016": ".rml2016.replica",
 }

@@ -30,6 +30,7 @@ COMMANDS: Commands = {
         {
             "detector": "train the scene network, which finds the signals",
             "field": "train the cascade that names real signals",
+            "rescorer": "train the network that weeds out doubtful results",
             "hybrid14": "train the compact cascade for the hybrid paper's 14 classes",
             "paper": "train the hybrid paper's own CNN, gate and BiLSTM",
             "signature": "train the signature that adapt starts from",

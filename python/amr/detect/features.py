@@ -50,10 +50,6 @@ def _over_time(power: np.ndarray, count: int) -> np.ndarray:
     return power[len(power) % count :].reshape(-1, count, power.shape[1]).sum(axis=1) * np.float32(1 / count)
 
 
-def _by_fours(power: np.ndarray) -> np.ndarray:
-    return (power[:, ::4] + power[:, 1::4] + power[:, 2::4] + power[:, 3::4]) * np.float32(0.25)
-
-
 def _contrasts(level: np.ndarray, widths: tuple[int, ...], gain: float) -> list[np.ndarray]:
     return [(level - uniform_filter1d(level, width, mode="nearest")) * gain for width in widths]
 
@@ -75,8 +71,10 @@ def _levels(power: np.ndarray, level: np.ndarray, spectrum: np.ndarray, gain: fl
     ]
 
 
-def _bursts(power: np.ndarray, narrow: np.ndarray, level: np.ndarray) -> list[np.ndarray]:
+def _bursts(power: np.ndarray, level: np.ndarray) -> list[np.ndarray]:
     """How uneven each column and its surroundings are in time, and the spectrum while the surroundings are loudest."""
+    fours = np.ascontiguousarray(power.reshape(len(power), -1, 4).transpose(2, 0, 1))  # 4 × frames × groups of columns
+    narrow = fours.sum(axis=0) * np.float32(0.25)
     rows, (broad, whole) = [], ((torch.from_numpy(narrow) @ matrix).numpy() for matrix in _SMOOTHING)
     for values in (power, narrow, broad):
         mean, slow = _db(values.mean(axis=0)), _over_time(values, 8)
@@ -84,9 +82,8 @@ def _bursts(power: np.ndarray, narrow: np.ndarray, level: np.ndarray) -> list[np
         unevenness = [*((_db(extreme) - mean) / 3 for extreme in extremes), mean - _db(values).mean(axis=0)]
         rows += [row.repeat(COLUMNS // len(row)) for row in unevenness]
     for values in (narrow, broad, whole):
-        weights = np.square(np.square(values / values.max(axis=0) + np.float32(1e-6)))
-        weights /= weights.sum(axis=0)
-        loudest = _db(np.einsum("tc,tc->c", weights.repeat(4, axis=1), power))
+        weights = np.square(np.square(values * (1 / values.max(axis=0)) + np.float32(1e-6)))
+        loudest = _db((np.einsum("tg,ktg->kg", weights, fours) / weights.sum(axis=0)).T.ravel())
         rows += [(loudest - level) / 3, *_contrasts(loudest, (17,), 0.5)]
     edges = np.arange(BLOCKS + 1) * len(power) // BLOCKS
     blocks = np.array([power[first : max(end, first + 1)].mean(axis=0) for first, end in pairwise(edges)])
@@ -95,10 +92,12 @@ def _bursts(power: np.ndarray, narrow: np.ndarray, level: np.ndarray) -> list[np
 
 def _correlations(series: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of each column with each other, and with `total`."""
-    both = torch.from_numpy(np.column_stack([series, total]))
-    both -= both.mean(dim=0)
-    both *= torch.rsqrt((both * both).sum(dim=0) + 1e-20)
-    return (both[:, :-1].T @ both[:, :-1]).numpy(), (both[:, -1] @ both[:, :-1]).numpy()
+    columns, whole = (torch.from_numpy(values - values.mean(axis=0)) for values in (series, total[:, 0]))
+    products = (columns.T @ columns).numpy()
+    scales = (products.diagonal() + np.float32(1e-20)) ** -0.5
+    products *= scales
+    products *= scales[:, None]
+    return products, (whole @ columns * torch.rsqrt(whole @ whole + 1e-20)).numpy() * scales
 
 
 def _ties(power: np.ndarray, level: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
@@ -149,7 +148,8 @@ def features(spectrogram: Spectrogram, history: History) -> tuple[np.ndarray, np
     scale = spectrum.mean(axis=1).max()
     if not scale > 1e-30:
         return None
-    power, spectrum = (values / scale + np.float32(1 / DYNAMIC_RANGE) for values in (spectrogram.power(), spectrum))
+    power, spectrum = spectrogram.power() * (1 / scale), spectrum / scale + np.float32(1 / DYNAMIC_RANGE)
+    power += np.float32(1 / DYNAMIC_RANGE)
     mean = spectrum.mean(axis=1)
     level, gain = _db(mean), (len(power) * place.pool) ** 0.5 / 20
 
@@ -162,7 +162,7 @@ def features(spectrogram: Spectrogram, history: History) -> tuple[np.ndarray, np
     tied, sides = _ties(power, level)
     rows = [
         *_levels(power, level, spectrum, gain),
-        *_bursts(power, _by_fours(power), level),
+        *_bursts(power, level),
         *tied,
         *(np.full(COLUMNS, value) for value in constants),
         2 * has_dc * _AT_DC,

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, cast
 
-from ..detect.settings import BRIEF_CYCLES, FrameTag, TaggedFrame
+from ..detect.settings import TaggedFrame
 from ..dsp.parameters import DetectedSignal, Findings, findings_of
-from ..results import NOISE, UNKNOWN, Result, Verdict
+from ..results import UNKNOWN, Result, Verdict
 from .cuts import weighed_cuts
-from .families import FAMILIES, family_chances
+from .families import FAMILIES
 from .pooling import Evidence
+from .rescoring import Rescore, rescored
 from .takeovers import Takeovers, WeighedFrame
 
 if TYPE_CHECKING:
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 
 RUNNERS_UP = 3
 SETTLED_CONFIDENCE = 0.99  # that a confirmed system has one of the labels in its entry
-SCRAP_DB = 10.0
-LEAST_FAMILY = 0.6  # the probability of one family of modulations, for a scrap to be reported
 
 
 @dataclass
@@ -34,7 +33,10 @@ class OpenSignals:
     With `runners_up`, results have that key too: the next likeliest labels, each with its probability.
     """
 
-    def __init__(self, classifier: "Classifier", final_only: bool = False, runners_up: bool = False) -> None:
+    def __init__(
+        self, classifier: "Classifier", final_only: bool = False, runners_up: bool = False, rescore: Rescore = rescored
+    ) -> None:
+        self._rescore = rescore
         self._classifier, self._final_only, self._runners_up = classifier, final_only, runners_up
         self.restart()
 
@@ -57,7 +59,8 @@ class OpenSignals:
             signal.estimates.add(tag, samples)
             if index in judged:
                 (verdict, chances), findings = judged[index], findings_of(tag)
-                signal.reported |= bool(findings["system"]) or not _is_background(tag, chances)
+                verdict, is_worth_it = self._rescore(tag, verdict, chances)
+                signal.reported |= is_worth_it or bool(findings["system"])
                 if signal.reported:
                     verdict, parameters = _settled(verdict, chances, findings), signal.estimates.parameters(tag)
                     result = Result(**verdict, **parameters, system=findings["system"], emitter_id=None)
@@ -105,13 +108,3 @@ def _settled(verdict: Verdict, chances: dict[str, float], findings: Findings) ->
 def _with_runners_up(result: Result, chances: dict[str, float]) -> Result:
     others = sorted((label for label in chances if label != result["label"]), key=chances.__getitem__, reverse=True)
     return cast(Result, {**result, "runners_up": {label: chances[label] for label in others[:RUNNERS_UP]}})
-
-
-def _is_background(tag: FrameTag, chances: dict[str, float]) -> bool:
-    """Whether what the detector doubts is no signal: noise, or a scrap of which not even the family can be told.
-
-    A narrow, strong band of noise is not doubted, since it is somebody's jammer.
-    """
-    is_scrap = tag["snr_db"] < SCRAP_DB or tag["duration"] * tag["bandwidth"] < BRIEF_CYCLES
-    is_noise = max(chances, key=chances.__getitem__) == NOISE
-    return tag["background"] and (is_noise or (is_scrap and max(family_chances(chances).values()) < LEAST_FAMILY))
