@@ -1,18 +1,21 @@
-"""Labelled frames in memory, and the project's HDF5 file for them."""
+"""Labelled frames, and the project's HDF5 file for them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 
 from ..atomic import replacing
 from ..errors import AmrError
+from .stored_frames import Frames, StoredFrames
 
 FORMAT_VERSION = 1
 LARGEST_DATASET = 16 << 30  # bytes, uncompressed; RML2016.10b has 3.5 GB
+LARGEST_LOADED = 1 << 30  # bytes of frames; more stay on disk, for a caller that allows it
 BEST_COMPRESSION = 1032  # of deflate. HDF5 fills in whatever was never written, so a tiny file can claim any size.
 
 
@@ -20,18 +23,20 @@ BEST_COMPRESSION = 1032  # of deflate. HDF5 fills in whatever was never written,
 class Dataset:
     """Every array has one row per frame."""
 
-    frames: np.ndarray  # float32 or float16, frames × 2 × length, I then Q
+    frames: Any  # float32 or float16, frames × 2 × length, I then Q: an array, or from `open_dataset` StoredFrames
     classes: np.ndarray  # indices into `labels`
     snr: np.ndarray  # dB
     labels: list[str]
     columns: dict[str, np.ndarray] = field(default_factory=dict)  # frames that share a `signal` value are one signal
+    samples_per_symbol: float = 8
 
     def __len__(self) -> int:
         return len(self.classes)
 
     def take(self, rows: np.ndarray) -> "Dataset":
         columns = {name: values[rows] for name, values in self.columns.items()}
-        return Dataset(self.frames[rows], self.classes[rows], self.snr[rows], self.labels, columns)
+        frames = self.frames.take(rows, axis=0)
+        return Dataset(frames, self.classes[rows], self.snr[rows], self.labels, columns, self.samples_per_symbol)
 
 
 @contextmanager
@@ -81,15 +86,29 @@ def _own_array(file: h5py.File, name: str) -> h5py.Dataset:
     return array
 
 
-def read_hdf5(path: Path) -> Dataset:
+def own_arrays(file: h5py.File, may_stay: bool) -> dict[str, h5py.Dataset]:
+    """Once it is sure that they can be read. The frames, X, count towards the limit unless they `may_stay` on disk."""
+    stored = {name: _own_array(file, name) for name in file}
+    check_size(sum(array.nbytes for name, array in stored.items() if name != "X" or not may_stay))
+    if (size := sum(array.nbytes for array in stored.values())) > BEST_COMPRESSION * file.id.get_filesize():
+        raise AmrError(f"it claims {size} bytes, most of which were never written; generate it again")
+    return stored
+
+
+def frames_of(array: h5py.Dataset, may_stay: bool, is_interleaved: bool = False) -> Frames:
+    if may_stay and array.ndim == 3 and array.nbytes > LARGEST_LOADED:
+        return StoredFrames(array, is_interleaved)
+    frames = np.asarray(array[()])
+    return np.ascontiguousarray(frames.swapaxes(1, 2)) if is_interleaved else frames
+
+
+def read_hdf5(path: Path, may_stay: bool = False) -> Dataset:
     with h5py.File(path, "r") as file:
         if (version := file.attrs.get("format_version", 0)) > FORMAT_VERSION:
             raise AmrError(f"{path} has dataset format {version}; upgrade gr-amr to read it")
-        stored = {name: _own_array(file, name) for name in file}
-        check_size(size := sum(array.nbytes for array in stored.values()))
-        if size > BEST_COMPRESSION * path.stat().st_size:
-            raise AmrError(f"it claims {size} bytes, most of which were never written; generate it again")
+        stored = own_arrays(file, may_stay)
         if not (version and "labels" in file.attrs and {"X", "class", "snr"} <= set(file)):
-            raise AmrError(f"{path} is HDF5, but not a dataset written by `gr_amr generate`")
+            raise AmrError(f"{path} is HDF5, but not RadioML 2018.01A or a dataset written by `gr_amr generate`")
+        frames = frames_of(stored.pop("X"), may_stay)
         arrays = {name: np.asarray(array[()]) for name, array in stored.items()}
-        return Dataset(arrays.pop("X"), arrays.pop("class"), arrays.pop("snr"), list(file.attrs["labels"]), arrays)
+        return Dataset(frames, arrays.pop("class"), arrays.pop("snr"), list(file.attrs["labels"]), arrays)

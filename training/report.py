@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..atomic import replacing
 from .dataset import Dataset
+from .stored_frames import in_parts
 
 FORMAT_VERSION = 1
 
@@ -19,7 +21,7 @@ def report_path(model: Path) -> Path:
 
 def dataset_digest(dataset: Dataset) -> str:
     digest = hashlib.sha256(json.dumps(dataset.labels).encode())
-    for array in (dataset.frames, dataset.classes.astype(np.int64), dataset.snr):
+    for array in chain(in_parts(dataset.frames), [dataset.classes.astype(np.int64), dataset.snr]):
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 

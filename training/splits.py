@@ -51,10 +51,16 @@ def split_dataset(dataset: Dataset) -> Split:
     return Split(train, _balanced(validation), _balanced(test))
 
 
-def choose_labelled(split: Split, per_cell: int | None, rng: np.random.Generator) -> np.ndarray:
-    """The training rows that keep their labels: `per_cell` of each cell, or all for None."""
-    if per_cell is None:
-        return np.concatenate(split.train)
-    if per_cell > (most := min(map(len, split.train))):
-        raise AmrError(f"{per_cell} labels a cell is more than the smallest cell's training part; give at most {most}")
-    return np.concatenate([rng.permutation(cell)[:per_cell] for cell in split.train])
+def by_class(dataset: Dataset, rows: np.ndarray, least_snr: float) -> list[np.ndarray]:
+    """Those of `rows` that have at least that SNR, for each class among them."""
+    classes, is_clear = dataset.classes[rows], dataset.snr[rows] >= least_snr
+    return [rows[is_clear & (classes == index)] for index in np.unique(classes)]
+
+
+def choose_labelled(groups: list[np.ndarray], count: int | None, rng: np.random.Generator) -> np.ndarray:
+    """The training rows that keep their labels: `count` of each cell or class in `groups`, or all for None."""
+    if count is None:
+        return np.concatenate(groups)
+    if count > (most := min(map(len, groups))):
+        raise AmrError(f"{count} labels are more than the smallest cell or class has to train on; give at most {most}")
+    return np.concatenate([rng.permutation(group)[:count] for group in groups])

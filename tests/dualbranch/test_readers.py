@@ -109,8 +109,8 @@ def test_a_pickles_code_is_not_run(tmp_path):
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        (b"", "give an RML2016 pickle"),
-        (b"<html>not found</html>", "give an RML2016 pickle"),
+        (b"", "give an RML2016 or RML22 pickle"),
+        (b"<html>not found</html>", "give an RML2016 or RML22 pickle"),
         (b"\x89HDF\r\n", "damaged"),
         (b"PK\x03\x04", "damaged"),
         (pickle.dumps(CELLS)[:5000], "damaged"),

@@ -7,6 +7,8 @@ import torch
 from torch import Generator, Tensor
 
 from ...errors import AmrError
+from ..dataset import LARGEST_LOADED
+from ..stored_frames import Frames, StoredFrames
 
 DEVICE_SHARE = 0.5  # of a GPU's free memory that one array of frames may take
 
@@ -15,11 +17,11 @@ DEVICE_SHARE = 0.5  # of a GPU's free memory that one array of frames may take
 class TrainingData:
     """Frames are float32 or float16, frames × 2 × length; classes are indices."""
 
-    labelled: np.ndarray
+    labelled: Frames
     classes: np.ndarray
-    unlabelled: np.ndarray
+    unlabelled: Frames
     hidden_classes: np.ndarray | None = None  # of `unlabelled`; only to report how often pseudo-labels are right
-    validation: tuple[np.ndarray, np.ndarray] | None = None  # frames and classes, for early stopping
+    validation: tuple[Frames, np.ndarray] | None = None  # frames and classes, for early stopping
 
 
 def mix_seed(*keys: int) -> int:
@@ -42,12 +44,16 @@ class Batches:
         self._starts = self._counts.cumsum(0) - self._counts
         self._pass, self._order = -1, self._hidden[:0]
 
-    def _hold(self, frames: np.ndarray) -> Tensor:
+    def _hold(self, frames: Frames) -> Tensor | StoredFrames:
         """On the device if they fit there."""
+        if isinstance(frames, StoredFrames) and frames.nbytes > LARGEST_LOADED:
+            return frames
         fits = self._device.type != "cuda" or frames.nbytes < DEVICE_SHARE * torch.cuda.mem_get_info(self._device)[0]
-        return torch.as_tensor(frames, device=self._device if fits else "cpu")
+        return torch.as_tensor(frames[:], device=self._device if fits else "cpu")
 
-    def _fetch(self, frames: Tensor, rows: Tensor) -> Tensor:
+    def _fetch(self, frames: Tensor | StoredFrames, rows: Tensor) -> Tensor:
+        if isinstance(frames, StoredFrames):
+            return torch.from_numpy(frames[rows.cpu().numpy()]).to(self._device, torch.float32)
         return frames.index_select(0, rows.to(frames.device)).to(self._device, torch.float32)
 
     def labelled(self, size: int, generator: Generator) -> tuple[Tensor, Tensor]:

@@ -3,14 +3,16 @@
 import hashlib
 import json
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
 from ...errors import AmrError
+from ...inference.export import export
 from ...models.model_file import ModelInfo, write_model
 from ...models.student_pair import StudentPair
 from ...models.symbol_statistics import ROLL_OFF
@@ -18,7 +20,7 @@ from ..checkpoint import Checkpoint
 from ..dataset import Dataset
 from ..evaluation.metrics import score
 from ..report import dataset_digest, read_report, report_path, write_report
-from ..splits import choose_labelled, split_dataset
+from ..splits import by_class, choose_labelled, split_dataset
 from .batches import TrainingData
 from .cluster import Cluster
 from .loop import predict_logits, train
@@ -36,13 +38,23 @@ class Run:
 
 
 class Experiment:
-    """Runs on one dataset. `command` goes into each model's metadata; `force` lets runs replace other runs' files."""
+    """Runs on one dataset. `command` goes into each model's metadata; `force` lets runs replace other runs' files.
+
+    With `labels_from_snr`, a run's labels are counted for each class and not each cell, and come from that SNR up.
+    """
 
     def __init__(
-        self, dataset: Dataset, cluster: Cluster, samples_per_symbol: float = 8, command: str = "", force: bool = False
+        self,
+        dataset: Dataset,
+        cluster: Cluster,
+        samples_per_symbol: float | None = None,
+        command: str = "",
+        force: bool = False,
+        labels_from_snr: float | None = None,
     ) -> None:
         self.dataset, self.cluster, self.command, self.force = dataset, cluster, command, force
-        self.samples_per_symbol = samples_per_symbol
+        self.samples_per_symbol = dataset.samples_per_symbol if samples_per_symbol is None else samples_per_symbol
+        self.labels_from_snr = labels_from_snr
         self.split, self.digest = split_dataset(dataset), dataset_digest(dataset)
         if cluster.from_leader(lambda: self.digest) != self.digest:
             raise AmrError(f"process {cluster.rank} has another dataset than process 0; give every host the same file")
@@ -56,6 +68,8 @@ class Experiment:
             "settings": asdict(run.recipe.settings),
             "labels_per_cell": run.labels_per_cell,
             "seed": run.seed,
+            **({"arch": run.recipe.network.identity} if run.recipe.network else {}),
+            **({"labels_from_snr": self.labels_from_snr} if self.labels_from_snr is not None else {}),
         }
 
     def check(self, run: Run) -> dict[str, Any] | None:
@@ -80,24 +94,27 @@ class Experiment:
         return Checkpoint.beside(run.output, identity)
 
     def _labelled_rows(self, run: Run) -> np.ndarray:
-        return choose_labelled(self.split, run.labels_per_cell, np.random.default_rng(run.seed))
+        groups = self.split.train
+        if self.labels_from_snr is not None and run.labels_per_cell is not None:
+            groups = by_class(self.dataset, np.concatenate(groups), self.labels_from_snr)
+        return choose_labelled(groups, run.labels_per_cell, np.random.default_rng(run.seed))
 
-    def _students(self, run: Run) -> tuple[StudentPair, ModelInfo]:
+    def _students(self, run: Run) -> tuple[nn.Module, ModelInfo]:
         labels, length, symbol = self.dataset.labels, self.dataset.frames.shape[2], self.samples_per_symbol
         config: dict[str, Any] = {"backbone": run.recipe.backbone, "frame_length": length, "samples_per_symbol": symbol}
         info = ModelInfo("student_pair", labels, length, symbol / (1 + ROLL_OFF), config, {}, self.command, run.seed)
         torch.manual_seed(run.seed)
+        if own := run.recipe.network:
+            return own.pair(len(labels), length), replace(info, architecture="torchscript", config={})
         return StudentPair(len(labels), **config), info
 
     def _training_data(self, run: Run) -> TrainingData:
-        frames, classes, settings = self.dataset.frames, self.dataset.classes, run.recipe.settings
-        labelled = self._labelled_rows(run)
-        unlabelled = np.concatenate(self.split.train)
-        rows = self.split.validation
-        validation = None if settings.patience is None else (frames[rows], classes[rows])
-        return TrainingData(frames[labelled], classes[labelled], frames[unlabelled], classes[unlabelled], validation)
+        labelled, unlabelled = map(self.dataset.take, (self._labelled_rows(run), np.concatenate(self.split.train)))
+        held_out = None if run.recipe.settings.patience is None else self.dataset.take(self.split.validation)
+        validation = None if held_out is None else (held_out.frames, held_out.classes)
+        return TrainingData(labelled.frames, labelled.classes, unlabelled.frames, unlabelled.classes, validation)
 
-    def _score(self, students: StudentPair, rows: np.ndarray) -> dict[str, Any]:
+    def _score(self, students: nn.Module, rows: np.ndarray) -> dict[str, Any]:
         part = self.dataset.take(rows)
         probabilities = predict_logits(students, part.frames, self.cluster.device).softmax(2).numpy()
         mean = probabilities.mean(1)
@@ -117,7 +134,10 @@ class Experiment:
         def finish() -> dict[str, Any]:
             test = self._score(students, self.split.test)
             report = {"run": self._describe(run), "seconds": seconds, "test": test, "history": history}
-            write_model(run.output, students, info)
+            if run.recipe.network:  # a model file holds no code
+                export(run.output, students.cpu(), info, "torchscript")
+            else:
+                write_model(run.output, students, info)
             write_report(run.output, report)
             checkpoint.remove()
             return report

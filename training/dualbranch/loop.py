@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ...errors import AmrError
 from ..checkpoint import Checkpoint
 from ..scoring import in_batches
+from ..stored_frames import Frames
 from .batches import Batches, TrainingData, mix_seed
 from .cluster import Cluster
 from .learner import Learner
@@ -32,7 +33,7 @@ class _Position:
     history: list[dict[str, Any]] = field(default_factory=list)
 
 
-def predict_logits(students: nn.Module, frames: np.ndarray, device: torch.device) -> Tensor:
+def predict_logits(students: nn.Module, frames: Frames, device: torch.device) -> Tensor:
     """Frames × 2 students × classes, on the CPU."""
     return in_batches(students.eval(), frames, SCORING_BATCH, device).cpu()
 
@@ -94,9 +95,9 @@ class _Run:
             if self._epochs_since_best() == 0:
                 self.learner.mark_best()
 
-    def _validation_loss(self, frames: np.ndarray, classes: np.ndarray) -> float:
-        mine = slice(self.cluster.rank, None, self.cluster.size)
-        logits = predict_logits(self.learner.kept, frames[mine], self.cluster.device)
+    def _validation_loss(self, frames: Frames, classes: np.ndarray) -> float:
+        mine = np.arange(self.cluster.rank, len(frames), self.cluster.size)
+        logits = predict_logits(self.learner.kept, frames.take(mine, axis=0), self.cluster.device)
         self.learner.students.train()
         loss = labelled_loss(logits, torch.as_tensor(classes[mine], dtype=torch.long)) * len(logits)
         return self.cluster.total(loss.to(self.cluster.device)).item() / len(frames)

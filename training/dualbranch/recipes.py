@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .losses import Objective
+from .own_network import OwnNetwork
 from .settings import Settings
-from .views import Views, default_views, paper_views
+from .views import Views, default_views, paper_views, turning_views
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,11 @@ class Recipe:
     backbone: str
     views: Callable[[float], Views]  # of the samples a symbol
     settings: Settings
+    network: OwnNetwork | None = None  # in place of the backbone
+
+    def with_network(self, network: OwnNetwork) -> "Recipe":
+        """The default views leave the phase alone, which only the compact backbone can afford."""
+        return replace(self, network=network, views=turning_views if self.views is default_views else self.views)
 
     def with_settings(self, **changes: Any) -> "Recipe":
         return replace(self, settings=replace(self.settings, **changes))

@@ -45,7 +45,8 @@ def run_study(
 
     def runs(entry: Entry) -> list[Run]:
         stem = f"{entry.method}_labels-{entry.labels_per_cell or 'all'}"
-        return [Run(entry.recipe, entry.labels_per_cell, s, folder / f"{stem}_seed-{s}.safetensors") for s in seeds]
+        suffix = ".pt" if entry.recipe.network else ".safetensors"
+        return [Run(entry.recipe, entry.labels_per_cell, s, folder / f"{stem}_seed-{s}{suffix}") for s in seeds]
 
     for entry in entries:  # a refusal should not wait for hours of earlier runs
         for run in runs(entry):

@@ -101,3 +101,8 @@ def default_views(samples_per_symbol: float) -> Views:
         either(unchanged, partial(white_noise, snr=BURYING_SNR)),
     )
     return Views(unchanged, strong, strong)
+
+
+def turning_views(samples_per_symbol: float) -> Views:
+    """The default views, each with a phase offset."""
+    return Views(*(chain(view, phase_offset) for view in vars(default_views(samples_per_symbol)).values()))

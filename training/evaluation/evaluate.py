@@ -1,5 +1,6 @@
 """Running any model over a dataset."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ...models.student_pair import StudentPair
 from ...results import UNKNOWN
 from ..dataset import Dataset
 from ..scoring import in_batches
+from ..stored_frames import PART_VALUES
 from .metrics import score
 
 TSNE_POINTS = 2000
@@ -31,11 +33,15 @@ def evaluate(classifier: Classifier, dataset: Dataset) -> dict[str, Any]:
             "choose a model for this dataset with --model"
         )
     signals = dataset.columns.get("signal")
-    prediction = classifier.predict(dataset.frames, signals)
-    rows = slice(None) if signals is None else np.flatnonzero(np.r_[True, np.diff(signals) != 0])
+    rows = np.arange(len(dataset)) if signals is None else np.flatnonzero(np.r_[True, np.diff(signals) != 0])
+    classes, confidence = [], []
+    for first, end in pairwise([*rows[:: max(1, PART_VALUES // length)], len(dataset)]):
+        prediction = classifier.predict(dataset.frames[first:end], None if signals is None else signals[first:end])
+        classes.append(prediction.classes)
+        confidence.append(prediction.confidence)
     answers = [*classifier.labels, UNKNOWN]  # a rejection, −1, picks the last
     truth = dataset.labels, dataset.classes[rows], dataset.snr[rows]
-    scores = score(*truth, answers, prediction.classes, prediction.confidence)
+    scores = score(*truth, answers, np.concatenate(classes), np.concatenate(confidence))
     return {**scores, "unit": "frame" if signals is None else "signal"}
 
 
@@ -56,5 +62,5 @@ def tsne(model: str | Path, classifier: Classifier, dataset: Dataset, rng: np.ra
     sample = dataset.take(np.sort(rng.permutation(len(dataset))[:TSNE_POINTS]))
     perplexity = min(TSNE_PERPLEXITY, (len(sample) - 1) / 3)
     mapper = TSNE(perplexity=perplexity, init="pca", random_state=int(rng.integers(1 << 31)))
-    x, y = mapper.fit_transform(_features(model, classifier, sample.frames)).astype(float).round(3).T.tolist()
+    x, y = mapper.fit_transform(_features(model, classifier, sample.frames[:])).astype(float).round(3).T.tolist()
     return {"x": x, "y": y, "label": [sample.labels[index] for index in sample.classes], "snr": sample.snr.tolist()}

@@ -59,7 +59,7 @@ def train_network(
     # run which that version began can be resumed.
     revision, rows = REVISION if "cut" in data.columns else 1, torch.from_numpy(chosen_rows)
     network, classes = (start or FieldCascade(len(data.labels), revision)).to(device), torch.from_numpy(data.classes)
-    views = Views(torch.from_numpy(data.frames), BlindReceiver(network.revision), torch.default_generator)
+    views = Views(data.frames, BlindReceiver(network.revision), torch.default_generator)
 
     def renew(epoch: int, is_first: bool) -> None:
         if not is_first:

@@ -48,7 +48,7 @@ IMPAIRMENTS = (_group_delay, _am_to_pm, _notch, _clock_jitter, _retunes, _misfra
 
 def with_unseen_impairments(data: Dataset, seed: int) -> Dataset:
     """All frames of one signal get the same."""
-    frames, length = data.frames.copy(), data.frames.shape[2]
+    frames, length = np.array(data.frames[:]), data.frames.shape[2]
     for row, samples in enumerate(complex_frames(frames)):
         rng = np.random.default_rng([seed, data.columns["signal"][row]])
         if chance(rng, UNSEEN_SHARE) and len(samples := np.trim_zeros(samples, "b")) > 1:

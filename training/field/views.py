@@ -6,6 +6,7 @@ from torch import Tensor
 from ...models.field_cascade import BlindReceiver
 from ...models.frame_math import normalised
 from ...models.survey import survey
+from ..stored_frames import Frames
 from .reframing import cut_lengths, passband_noise, reframed
 
 BATCH = 16  # frames whose features are computed at once, to stay in the cache
@@ -37,20 +38,23 @@ def augmented(frames: Tensor, generator: torch.Generator) -> Tensor:
 class Views:
     """Features of each frame in half precision, renewed from a fresh augmentation on request."""
 
-    def __init__(self, frames: Tensor, receiver: BlindReceiver, generator: torch.Generator) -> None:
+    def __init__(self, frames: Frames, receiver: BlindReceiver, generator: torch.Generator) -> None:
         self._frames, self._receiver, self._generator = frames, receiver, generator
         self._lengths = torch.zeros(len(frames))
         self._features = [
-            torch.zeros(len(frames), *row.shape[1:], dtype=torch.half) for row in self._of(frames[:2].float())
+            torch.zeros(len(frames), *row.shape[1:], dtype=torch.half) for row in self._of(self._read(torch.arange(2)))
         ]
 
+    def _read(self, rows: Tensor) -> Tensor:
+        return torch.from_numpy(self._frames[rows.numpy()])
+
     def _of(self, frames: Tensor) -> list[Tensor]:
-        samples, mask = normalised(frames)
+        samples, mask = normalised(frames.float())
         return [*survey(samples, mask), self._receiver(samples, mask)]
 
     def renew(self, rows: Tensor) -> None:
         for batch in rows.split(BATCH):
-            frames = self._frames[batch].float()
+            frames = self._read(batch).float()
             self._lengths[batch] = normalised(frames)[1].sum(dim=1)
             for stored, values in zip(self._features, self._of(augmented(frames, self._generator)), strict=True):
                 stored[batch] = values.half()
@@ -58,7 +62,9 @@ class Views:
     def batch(self, rows: Tensor) -> list[Tensor]:
         """Spectra, courses, statistics and symbol statistics, then a crop's complex samples and mask."""
         starts = (torch.rand(len(rows), generator=self._generator) * (self._lengths[rows] - CROP).clamp(min=0)).long()
-        crops = self._frames.unfold(2, CROP, 1)[rows, :, starts].float()  # stored frames have unit power
+        crops = (
+            self._read(rows).unfold(2, CROP, 1)[torch.arange(len(rows)), :, starts].float()
+        )  # stored frames have unit power
         mirror = torch.randint(2, (len(rows), 1), generator=self._generator) * 2 - 1
         mask = torch.arange(CROP)[None] < self._lengths[rows, None]
         return [

@@ -1,4 +1,4 @@
-"""RML2016's pickles, `{(name, snr): array}`, read without running their code and without copies of their samples.
+"""The pickles of RML2016 and RML22, `{(name, snr): array}`, read without running their code or copying their samples.
 
 The few NumPy names that these files use resolve to the inert stand-ins here, so a file reaches no other code,
 NumPy's included. Each array's samples go straight onto the end of one buffer.
@@ -14,6 +14,7 @@ from ..dataset import Dataset, check_size
 
 SAMPLE_TYPES = ("f2", "f4", "f8")
 LONGEST_NAME = 255  # any longer text is samples
+RML22_SNRS, RML22_SYMBOL = set(range(-20, 21, 2)), 2  # dB; samples
 
 
 class _SampleType:
@@ -116,4 +117,6 @@ def read_pickle(file: IO[bytes]) -> Dataset:
     names = [name.decode("latin1") if isinstance(name, bytes) else name for name, _ in keys]
     labels, classes = np.unique(names, return_inverse=True)
     snrs = np.array([snr for _, snr in keys], np.float32)
-    return Dataset(frames, classes.astype(np.int32).repeat(counts), snrs.repeat(counts), labels.tolist())
+    # Nothing in the file gives the symbol rate, but only RML22 reaches 20 dB.
+    symbol = RML22_SYMBOL if frames.shape[2] == 128 and set(snrs.tolist()) == RML22_SNRS else Dataset.samples_per_symbol
+    return Dataset(frames, classes.astype(np.int32).repeat(counts), snrs.repeat(counts), labels.tolist(), {}, symbol)

@@ -14,7 +14,7 @@ from .warning import warn
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, metavar="DATA", help="an RML2016 pickle or its archive, an .npz, or a generated .h5")
+    add("data", type=Path, metavar="DATA", help="a RadioML file (2016, 2018 or RML22), an .npz, or a generated .h5")
     add("--model", metavar="NAME_OR_PATH", help="default: the shipped model for that kind of dataset")
     add_own_model(parser)
     add("--split", choices=["all", "validation", "test"], default="all", help="as training splits DATA; default: all")
@@ -59,14 +59,17 @@ def run(options: argparse.Namespace) -> None:
 
     from ..inference.load import load_model
     from ..models.catalogue import find_model
+    from ..training.dataset import Dataset
     from ..training.evaluation.evaluate import evaluate, tsne
-    from ..training.readers import read_dataset
+    from ..training.readers import open_dataset
     from ..training.report import dataset_digest, read_report
     from ..training.splits import split_dataset
 
     if options.model:
         find_model(options.model)  # before the wait for a large file
-    dataset = read_dataset(options.data)
+    dataset = open_dataset(options.data)
+    if not options.model and dataset.samples_per_symbol != Dataset.samples_per_symbol:
+        raise AmrError("no shipped model knows RML22; train one with `gr_amr train dualbranch`, and give --model")
     shipped = "rml2016" if dataset.frames.shape[2] == 128 else "hybrid14" if "DSSS" in dataset.labels else "field"
     model = find_model(options.model or shipped)
     classifier = load_model(model, options.device, options.labels, options.frame_length)

@@ -31,15 +31,17 @@ _labels.__name__ = "number of labels"  # argparse's name for it in an error
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, metavar="DATA", help="an RML2016 pickle or its archive, an .npz, or a generated .h5")
+    add("data", type=Path, metavar="DATA", help="a RadioML file (2016, 2018 or RML22), an .npz, or a generated .h5")
     add("-o", "--output", type=Path, required=True, help="the model file; for --table and --ablation, a folder")
     add("--recipe", choices=["default", "paper"], default="default", help="default: default")
     add("--labels", type=_labels, default=DEFAULT_LABELS, metavar="N", help="a class at each SNR, or all; default: 100")
+    add("--labels-from", type=float, metavar="DB", help="N counts a class's labels in all, drawn from this SNR up")
+    add("--arch", metavar="FILE.py:CLASS", help="your own network as the students; it is run, and -o ends in .pt")
     add("--seed", type=seed, default=0, help="default: 0")
     add("--epochs", type=count, help="default: the recipe's")
     add("--epoch-steps", type=count, metavar="STEPS", help="default: the recipe's")
     add("--batch", type=count, metavar="FRAMES", help="labelled, and as many unlabelled; default: the recipe's")
-    add("--samples-per-symbol", type=float, default=8.0, metavar="SAMPLES", help="of the data; default: 8")
+    add("--samples-per-symbol", type=float, metavar="SAMPLES", help="of the data; default: 8, or 2 for RML22")
     for switch, effect in SWITCHES.items():
         add(f"--no-{switch.replace('_', '-')}", dest=switch, action="store_false", help=effect)
     study = parser.add_mutually_exclusive_group()
@@ -54,6 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _check(options: argparse.Namespace, study: bool) -> None:
     if options.seeds > (MOST_SEEDS if study else 1):
         raise AmrError(f"--seeds {options.seeds} needs --table or --ablation, and may be at most {MOST_SEEDS}")
+    if options.arch and not study and options.output.suffix != ".pt":
+        raise AmrError("your own network is saved as TorchScript; give -o a name that ends in .pt")
     if not 2 <= (options.batch or 2) <= LARGEST_BATCH:
         raise AmrError(f"a batch of {options.batch} frames is out of range; give 2 to {LARGEST_BATCH}")
     if study and (options.labels is None or not all(getattr(options, switch) for switch in SWITCHES)):
@@ -69,11 +73,14 @@ def _check_place(output: Path, study: bool) -> None:
 
 
 def _recipe(options: argparse.Namespace) -> "Recipe":
+    from ..training.dualbranch.own_network import OwnNetwork
     from ..training.dualbranch.recipes import RECIPES
 
     changes = {"epochs": options.epochs, "epoch_steps": options.epoch_steps}
     changes |= dict.fromkeys(("labelled_batch", "unlabelled_batch"), options.batch)
     recipe = RECIPES[options.recipe].with_settings(**{name: value for name, value in changes.items() if value})
+    if options.arch:
+        recipe = recipe.with_network(OwnNetwork.load(options.arch))
     if options.labels is None:
         return recipe.labels_only()
     return recipe.with_objective(**{switch: getattr(options, switch) for switch in SWITCHES})
@@ -101,14 +108,14 @@ def run(options: argparse.Namespace) -> None:
     from ..training.dualbranch.cluster import join_cluster
     from ..training.dualbranch.experiment import Experiment, Run
     from ..training.dualbranch.studies import ablation, label_table, run_study
-    from ..training.readers import read_dataset
+    from ..training.readers import open_dataset
 
     recipe = _recipe(options)
     with join_cluster(options.device) as cluster:
         cluster.from_leader(lambda: _check_place(options.output, study))
-        dataset = read_dataset(options.data)
+        dataset, command = open_dataset(options.data), command_without_folders(options)
         experiment = Experiment(
-            dataset, cluster, options.samples_per_symbol, command_without_folders(options), options.force
+            dataset, cluster, options.samples_per_symbol, command, options.force, options.labels_from
         )
         if study:
             counts = list(dict.fromkeys(options.table or TABLE_LABELS))

@@ -14,6 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from ..models.model_file import read_model
     from ..training.field.recipe import train
+    from ..training.readers import open_dataset
 
     start = read_model(options.start) if options.start else None
-    run_training(options, "field", partial(train, start=start), made_by=start[1].command if start else "")
+    run_training(
+        options, "field", partial(train, start=start), read=open_dataset, made_by=start[1].command if start else ""
+    )
