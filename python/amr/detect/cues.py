@@ -1,7 +1,6 @@
 """What the detector knows of a doubtful signal, for the rescorer to weigh with the classifier's verdict."""
 
 import math
-from collections.abc import Sequence
 
 from .track import Track
 
@@ -28,12 +27,12 @@ def _excess_db(other: Track, track: Track) -> float:
     return min(max(LARGEST_DB + 10 * math.log10(theirs / own), 0), 2 * LARGEST_DB)
 
 
-def cues(track: Track, frequency: float, bandwidth: float, others: Sequence[Track]) -> dict[str, float]:
+def cues(track: Track, frequency: float, bandwidth: float) -> dict[str, float]:
     """Each is of the order of 1. `frequency` and `bandwidth` are as measured, in cycles a sample."""
     band, hop = track.band, track.place.hop
     near = [
         other
-        for other in others
+        for other in track.others()
         if other is not track and other.start < track.end + 2 * hop and other.end > track.start - 2 * hop
         if abs(other.band.centre - band.centre) < NEAR * max(other.band.width, band.width)
     ]

@@ -1,7 +1,7 @@
 """Choosing which parts of a signal become frames, and describing it in their tags. Times are in samples."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,8 +22,6 @@ STOPPED_S, STOPPED_FRAMES, STOPPED_CYCLES = 0.02, 4, 400
 MOST_BROKEN = 0.2  # of the samples; more leave a shape that is not the signal's
 EDGE_FRAMES = 1.5  # of the tile: how far the true edge of a run may be from the one that it shows
 WIDE, FAINT_DB, NEAR_DC, WIDEST_DC_HUMP, DOUBTFUL = 0.6, 6.0, 0.005, 0.1, 0.95  # for the tag `background`
-
-Others = Callable[[], list[Track]]  # gives the signals that a doubtful one may be a part of
 
 
 @dataclass
@@ -59,7 +57,7 @@ class Framer:
         least = max(STOPPED_S * track.sample_rate, STOPPED_FRAMES * track.place.hop)
         return now - track.end > max(least, STOPPED_CYCLES / track.band.width)
 
-    def serve(self, track: Track, now: float, has_ended: bool, others: Others) -> list[TaggedFrame]:
+    def serve(self, track: Track, now: float, has_ended: bool) -> list[TaggedFrame]:
         """The frames that are due. `now` is as far as the signal has been followed."""
         framing, frames = self._framings.setdefault(track, _Framing()), []
         self._earn(framing, track)
@@ -80,7 +78,7 @@ class Framer:
             return []
         if has_ended and not frames:  # a frame of no length tells the classifier that the signal has ended
             frames = [(np.zeros(0, np.complex64), framing.frame_rate)]
-        tag = self._describe(track, framing, has_ended, others)
+        tag = self._describe(track, framing, has_ended)
         return [
             (
                 {
@@ -162,7 +160,7 @@ class Framer:
             end = history.end
         return start, max(start + 1, min(end, history.end))
 
-    def _describe(self, track: Track, framing: _Framing, has_ended: bool, others: Others) -> FrameTag:
+    def _describe(self, track: Track, framing: _Framing, has_ended: bool) -> FrameTag:
         assert framing.signal_id is not None
         (start, end), rate = self._edges(track, framing, has_ended), self.settings.sample_rate
         snr_db = 10 * math.log10(
@@ -184,7 +182,7 @@ class Framer:
             frame_rate=framing.frame_rate,
             length=0,
             background=bool(is_doubtful),
-            cues=cues(track, framing.frequency, framing.bandwidth, others()) if is_doubtful else None,
+            cues=cues(track, framing.frequency, framing.bandwidth) if is_doubtful else None,
             more=False,
             last=False,
         )

@@ -87,7 +87,7 @@ class Stream:
             tracker.close(track)
         closing, tracker.closing, frames = tracker.closing, [], []
         for track in sorted(closing + tracker.open, key=lambda track: (track.start, track.band.low)):
-            frames += self.framer.serve(track, self._tiles[track.place].now, track in closing, tracker.recent)
+            frames += self.framer.serve(track, self._tiles[track.place].now, track in closing)
         in_use = {track.place for track in tracker.open}
         self._tiles = {place: tile for place, tile in self._tiles.items() if place in in_use or not tile.is_spent}
         return frames

@@ -1,6 +1,6 @@
 """One signal, from when it is found until it has been silent for its hang time. Times are in samples."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from .activity import Run, Watch
@@ -23,6 +23,7 @@ class Track:
     sample_rate: float
     start: float
     end: float
+    others: Callable[[], list["Track"]]  # the signals that are open or lately ended, which it may be a part of
     snr: float = 0.0  # lately, while it is on
     energy: float = 0.0
     on_time: float = 0.0

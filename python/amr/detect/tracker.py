@@ -61,8 +61,7 @@ class Tracker:
         self.closing: list[Track] = []  # ended, but not yet framed for the last time
         self._ended: list[Track] = []
 
-    def recent(self) -> list[Track]:
-        """The signals that are open, or are remembered."""
+    def _recent(self) -> list[Track]:
         return self.open + self._ended
 
     def near(self, tile: Tile) -> list[Track]:
@@ -197,7 +196,8 @@ class Tracker:
         ]
         found, room = [], _room(band, look.others(band))
         while runs:
-            found.append(Track(band, place, watch, room, self._sample_rate, runs[0].start, runs[0].start))
+            start = runs[0].start
+            found.append(Track(band, place, watch, room, self._sample_rate, start, start, self._recent))
             runs = found[-1].extend(runs)
             found[-1].confirmed_power, found[-1].guests = found[-1].power, guests
         wanted = look.tile.wanted_until(band)
