@@ -40,6 +40,10 @@ def _is_carrier_of(offset: complex, samples: np.ndarray) -> bool:
     return bool(is_amplitude or np.var(level + 2 * values.real) < np.var(level) + level.mean())
 
 
+def _may_be_carrier(guest: Band, host: Band) -> bool:
+    return guest.is_narrow and abs(guest.centre - host.centre) < 0.05 * host.width + guest.width / 2
+
+
 def _with_carrier(channel: Channel, offset: complex) -> np.ndarray:
     dc = np.exp(-2j * np.pi * (channel.centre * channel.step * np.arange(len(channel.samples)) + channel.phase))
     return channel.samples + (offset * dc).astype(np.complex64) * _is_carrier_of(offset, channel.samples / dc)
@@ -97,7 +101,9 @@ class Baseband:
         if low < 0 < high and history.stft.offset:
             channel.samples = _with_carrier(channel, history.stft.offset)
         is_notched = sum(guest.width for guest in track.guests) < MOST_NOTCHED * track.band.width
-        return cls.cut(channel, Band(low, high), track.watch.noise, track.guests if is_notched else [])
+        # A line in the very middle is far likelier its own carrier than another signal.
+        notches = [guest for guest in track.guests if is_notched and not _may_be_carrier(guest, track.band)]
+        return cls.cut(channel, Band(low, high), track.watch.noise, notches)
 
     @classmethod
     def cut(cls, channel: Channel, passed: Band, noise: float, notches: Sequence[Band] = ()) -> "Baseband | None":
