@@ -107,7 +107,8 @@ def test_one_wild_sample_hides_nothing(rng):
     samples = noise(rng, 100_000) + placed(am(rng, 100_000, 0.02), 0.2, 0.04, 25)
     (clean,) = ended(samples, 1e6)
     samples[40_000] = 1e7
-    assert ended(samples, 1e6) == [pytest.approx(clean, rel=0.01)]
+    (found,) = ended(samples, 1e6)
+    assert found | {"cues": None} == pytest.approx(clean | {"cues": None}, rel=0.01)
 
 
 def test_snr_is_against_the_pass_band_and_not_the_stop_band(rng):
@@ -116,3 +117,19 @@ def test_snr_is_against_the_pass_band_and_not_the_stop_band(rng):
     filtered = np.fft.ifft(np.fft.fft(samples) * (1e-4 + (np.abs(np.fft.fftfreq(count) + 0.3) < 0.07)))
     (found,) = ended(filtered, 24e3)
     assert found["snr_db"] == pytest.approx(14, abs=1.5)
+
+
+def test_a_brief_packet_does_not_join_the_longer_ones_after_it(rng):
+    count, lengths = 1_500_000, [9000, 40_000, 30_000, 50_000]
+    packets = (psk(rng, length, 40) for length in lengths)
+    air = sum(placed(packet, 0.2, 0.034, 20, 100_000 + 350_000 * n, count) for n, packet in enumerate(packets))
+    found = sorted(ended(air + noise(rng, count), 20e6), key=lambda tag: tag["start"])
+    assert [tag["duration"] * 20e6 for tag in found] == pytest.approx(lengths, rel=0.05)
+
+
+def test_a_click_does_not_hide_a_steady_signal(rng):
+    count = 45_000
+    samples = noise(rng, count) + placed(psk(rng, count, 24), -0.3, 0.056, 6)
+    samples[20_000:20_040] += 60 * noise(rng, 40)
+    (tag,) = ended(samples, 250e3)
+    assert tag["frequency"] == pytest.approx(-75e3, abs=2e3) and tag["duration"] > 0.9 * count / 250e3

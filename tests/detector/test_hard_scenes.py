@@ -111,7 +111,9 @@ def test_a_time_signal_with_a_phase_code_at_dc_is_one_signal(rng):
     sent = np.where(np.arange(COUNT) % 12_000 < 2000, 0.15, 1) * np.exp(
         0.27j * np.repeat(rng.choice([-1, 1], COUNT // 20), 20)
     )
-    assert_only(noise(rng, COUNT) + placed(sent, 0, 1, 25), 0, 0, 0.2)
+    samples = noise(rng, COUNT) + placed(sent, 0, 1, 25)
+    assert_only(samples, 0, 0, 0.2)
+    assert abs(Detector(sample_rate=2.4e6).frames(samples)[0][1].mean()) > 0.6  # its frames have their carrier
 
 
 @pytest.mark.parametrize(("order", "index"), [(2, 4), (2, 20), (4, 5)])

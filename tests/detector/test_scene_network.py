@@ -88,6 +88,11 @@ def test_one_command_generates_scenes_and_trains_a_network_that_learns(tmp_path,
         )
     assert shipped < trained < 0.6 * untrained
 
+    further = ["train", "detector", str(data), "--from", str(output), "--epochs", "3", "-o", str(tmp_path / "further")]
+    assert main(further) == 0
+    network, command = read_network(tmp_path / "further")
+    assert recipe.loss(network(seen), wanted) < trained and command.count("gr_amr train detector") == 2
+
 
 def test_another_kind_of_dataset_is_refused(tmp_path, capsys):
     assert main(["generate", "hybrid14", str(tmp_path / "a.h5"), "--per-cell", "1", "--workers", "1"]) == 0

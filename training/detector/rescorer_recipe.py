@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ...errors import AmrError
+from ...inference.rescoring import FAMILY_NAMES
 from ...models.rescorer import OUTCOMES, rescorer_network
 from ..checkpoint import Checkpoint
 from ..dataset import Dataset
@@ -16,6 +17,7 @@ from ..readers import read_dataset
 
 SCHEDULE = Schedule(batch=128, learning_rate=6e-3, weight_decay=0.1, warm_up=0.05)
 INPUT_NOISE = 0.1  # real recordings differ from generated ones, so no sharp boundary is to be trusted
+NO_FAMILY = 0.15  # of the examples, which stand for a user's own labels
 
 
 def _checked(data: Dataset) -> Dataset:
@@ -35,7 +37,9 @@ def train(data: Dataset, epochs: int, seed: int, device: str, checkpoint: Checkp
     network = rescorer_network(seen.shape[1])
 
     def loss(rows: Tensor) -> Tensor:
-        return cross_entropy(network(seen[rows] + INPUT_NOISE * torch.randn_like(seen[rows])), outcomes[rows])
+        given = seen[rows]
+        given[torch.rand(len(rows)) < NO_FAMILY, -len(FAMILY_NAMES) :] = 0
+        return cross_entropy(network(given + INPUT_NOISE * torch.randn_like(given)), outcomes[rows])
 
     fit("rescorer", network, loss, torch.arange(len(data)), replace(SCHEDULE, epochs=epochs, seed=seed), checkpoint)
     return network

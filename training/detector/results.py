@@ -25,6 +25,7 @@ NO_SIGNAL, MISNAMED, RIGHT = range(len(OUTCOMES))
 SCENE_SAMPLES = (20_000, 400_000)
 SAMPLE_RATES = {12e3: 2, 48e3: 2, 250e3: 3, 1.5e6: 2}  # Hz; hang times depend on it
 CROWDS = 0.08  # of the scenes, beyond their share of the plans: most scraps come from there
+STRANGE = 0.05  # of the signals: those of no label must be reported too
 OWN_BANDWIDTH = 2.5  # the factor within which a result has a signal's bandwidth
 
 
@@ -56,6 +57,8 @@ def scene_results(rng: Rng) -> Iterator[tuple[list[float], int]]:
     length, rate = int(log_uniform(rng, *SCENE_SAMPLES)), pick(rng, SAMPLE_RATES)
     emissions, tuned = (narrow_crowd(rng, length), None) if chance(rng, CROWDS) else random_plan(rng, length)
     for emission in emissions:
+        if emission.label != CARRIER and chance(rng, STRANGE):
+            emission.label, emission.modulator = UNKNOWN, None
         transmit(rng, emission, impaired=chance(rng, 0.8))
     samples = receive(rng, at_antenna(emissions, length, folds=chance(rng, 0.5)), tuned).samples
     found: dict[tuple[int, bool], tuple[list[float], int]] = {}

@@ -16,6 +16,7 @@ ABOVE_FLANKS = 1.5  # a run that lifts a flank more than the band itself belongs
 RESTING_LOOKS = 40  # independent powers in each mean that the noise between bursts is judged from
 SPREAD_SNR = 10.0  # of a run, for its spectrum to be judged
 WIDEST_FLANK = 16  # columns
+FILLING = 0.85 * COLUMNS  # a signal that is found this wide may well reach into its flanks
 
 
 class Run(NamedTuple):
@@ -65,7 +66,7 @@ class Watch:
         columns = np.flatnonzero(is_own) if 0.3 * (end - first) < is_own.sum() < end - first else slice(first, end)
         reach = 1 + min(max(2, (end - first) // 3), WIDEST_FLANK)
         flanks = [slice(max(0, first - reach), max(0, first - 1)), slice(end + 1, min(end + reach, COLUMNS))]
-        flanks = [flank for flank in flanks if flank.stop - flank.start > 1]
+        flanks = [flank for flank in flanks if flank.stop - flank.start > 1 and end - first < FILLING]
         # Where a receiver's pass band shows on both sides, the noise under the signal is no lower than that.
         noise = max(float(floor[columns].mean()), min((float(floor[flank].max()) for flank in flanks), default=0))
         if flanks and any(other.holds(band) for other in others):
@@ -112,12 +113,25 @@ class Watch:
 
     def runs(self, spectrogram: Spectrogram, known_snr: float = 0.0) -> list[Run]:
         """In the whole window. A signal that is known to have had `known_snr` is not mistaken for far weaker ones."""
-        level, place = spectrogram.power()[:, self.columns].mean(axis=1, dtype=float), spectrogram.geometry
-        rises = self._rises(spectrogram)
+        level, rises = spectrogram.power()[:, self.columns].mean(axis=1, dtype=float), self._rises(spectrogram)
         # What lifts both flanks at once is an impulse, a step in gain or a wider signal.
         lift = np.min(rises, axis=0).clip(0) if rises else np.zeros(len(level))
         noise = self._resting(np.where(lift > level / 4, np.minimum(level, _median(level)), level))
-        baseline = noise + lift
+        runs = self._runs_above(noise, lift, level, rises, spectrogram, known_snr)
+        if noise > self.noise and sum(run.evidence for run in runs) < 4 * RUN_EVIDENCE:  # no rest, but a faint signal
+            return self._runs_above(self.noise, lift, level, rises, spectrogram, known_snr)
+        return runs
+
+    def _runs_above(
+        self,
+        noise: float,
+        lift: np.ndarray,
+        level: np.ndarray,
+        rises: list[np.ndarray],
+        spectrogram: Spectrogram,
+        known_snr: float,
+    ) -> list[Run]:
+        baseline, place = noise + lift, spectrogram.geometry
         loud = level[level > 2 * baseline]
         leakage = max(loud @ loud / loud.sum() if len(loud) else 0, known_snr * self.noise) / OUTSHONE
         ratio = level / np.maximum(baseline, leakage)

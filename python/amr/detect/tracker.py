@@ -46,7 +46,8 @@ class Look:
         return [other for other in self.bands if other is not band]
 
     def guests(self, band: Band) -> list[Band]:
-        return [other for other in self.bands if band.holds(other) and not is_same(band, other)]
+        """The narrower signals on it. What is marked narrow may be far narrower than its mark."""
+        return [other for other in self.bands if band.holds(other) and (other.is_narrow or not is_same(band, other))]
 
     def watch(self, band: Band) -> Watch:
         others = [other for other in self.bands if not is_same(band, other)]
@@ -125,10 +126,9 @@ class Tracker:
         ]
         for band in (band for band in look.bands if band not in look.claimed):
             # A pause leaves only a part of a signal, such as its carrier. A guest is seen together with its host.
-            is_guest = any(other.holds(band) and not is_same(other, band) for other in look.bands)
-            if not any(
-                host.holds(band) and (is_same(host, band) or not is_guest) for host in hosts if host.overlap(band)
-            ):
+            is_guest = any(band in look.guests(other) for other in look.bands if other.holds(band))
+            holders = [host for host in hosts if host.holds(band)]
+            if not holders or (is_guest and (band.is_narrow or not any(is_same(host, band) for host in holders))):
                 unmatched.append(band)
         return unmatched
 
