@@ -53,6 +53,16 @@ def test_training_resumes_after_an_interruption_and_learns(dataset, tmp_path, mo
     assert main(command) == 1  # it would replace the model
 
 
+def test_training_goes_on_from_a_model_and_reads_a_large_file_from_disk(dataset, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("gnuradio.amr.training.dataset.LARGEST_LOADED", 0)
+    model, command = tmp_path / "further.safetensors", ["train", "field", str(dataset), "--epochs", "1", "--from"]
+    assert main([*command, "hybrid14", "-o", str(model)]) == 1 and "--from needs" in capsys.readouterr().err
+    assert main([*command, "field", "-o", str(model)]) == 0
+    data, classifier = read_hdf5(dataset), amr.load_model(model)
+    assert np.mean(classifier.predict(data.frames).probabilities.argmax(axis=1) == data.classes) > 0.7  # in one step
+    assert classifier.info.command.startswith(amr.load_model("field").info.command + "; gr_amr train field")
+
+
 def test_augmentation_keeps_a_short_frame_short():
     frames = torch.randn(64, 2, 4096) * (torch.arange(4096) < 900)
     changed = augmented(frames, torch.Generator().manual_seed(0))
