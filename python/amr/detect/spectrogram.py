@@ -6,7 +6,7 @@ any signal is from 8 to 64 columns wide in the middle of some tile.
 
 from collections import deque
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -134,10 +134,7 @@ class Spectrogram:
         channel = history.channel(low, high, first * place.hop, (end + 1) * place.hop, size)
         length = place.size * size // history.bins
         lowest = round((place.centre - channel.centre) * place.size) - count // 2
-        power = short_spectra(channel.samples, length, length // 2).take(
-            np.arange(lowest, lowest + count), 1, mode="wrap"
-        )
-        power *= np.float32(channel.step)
-        return np.sum([power[:, part :: place.pool] for part in range(place.pool)], axis=0) / np.float32(
-            place.pool
-        ), power.sum(axis=0)
+        bins = (lowest + np.arange(count)) % length
+        power = short_spectra(channel.samples * np.float32(channel.step**0.5), length, length // 2).take(bins, axis=1)
+        pooled = reduce(np.add, (power[:, part :: place.pool] for part in range(place.pool)))
+        return pooled * np.float32(1 / place.pool), power.sum(axis=0)

@@ -18,6 +18,7 @@ UNDECIDED_FRAMES = 64  # the most until the next look, while a signal is undecid
 OWN_REACH = 0.31  # of a zoomed tile's span, from its centre; tiles are half a span apart
 CHANGE_EVIDENCE = 18.0  # nats, for the CFAR test to call for a look
 REFERENCE_STEPS = 5
+TESTED_GROUP = 64  # columns; the test leaves out the groups at either end in which nothing is wanted
 
 
 class Tile:
@@ -82,8 +83,13 @@ class Tile:
         for band in [*known, *(band for band in self.delegated if any(map(band.overlap, known)))]:
             columns = self.columns(band, 0.2)
             reference[max(0, columns.start - 1) : columns.stop + bool(columns.stop)] = np.inf
-        reference_frames = sum(count for _, count in earlier) / 2
-        return amr_python.strongest_rise(frames, reference, self.place.pool / 2, reference_frames) > CHANGE_EVIDENCE
+        if not len(groups := np.flatnonzero(np.isfinite(reference)) // TESTED_GROUP):
+            return False
+        tested = slice(groups[0] * TESTED_GROUP, (groups[-1] + 1) * TESTED_GROUP)
+        looks, reference_frames = self.place.pool / 2, sum(count for _, count in earlier) / 2
+        return (
+            amr_python.strongest_rise(frames[:, tested], reference[tested], looks, reference_frames) > CHANGE_EVIDENCE
+        )
 
     def schedule(self, due: float | None, has_news: bool, is_plain: bool = False) -> None:
         """After a look. An undecided signal is `due` another; while there is no news, looks come ever more seldom.
