@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 import torch
+from comparing import like
 
 from gnuradio import amr
 from gnuradio.amr.dsp.detector import Detector
@@ -73,7 +74,7 @@ def test_the_other_cascades_export_with_their_gate_and_rejection(frames, tmp_pat
 def test_exported_torchscript_scans_as_its_model_does(gr_amr, studio, tmp_path):
     gr_amr("export", "field", "-o", tmp_path / "field.pt")
     samples = studio.received(studio.signal("QPSK", 0.3) + studio.signal("eight tones", -0.2))
-    expected = [pytest.approx(result, abs=1e-4) for result in amr.scan(samples, 1e6)]
+    expected = [like(result) for result in amr.scan(samples, 1e6)]
     assert len(expected) == 2 and amr.scan(samples, 1e6, tmp_path / "field.pt") == expected
 
 

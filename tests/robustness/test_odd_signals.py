@@ -39,7 +39,8 @@ def test_frames_are_finite_and_do_not_depend_on_the_chunks(rng, faults, cuts):
     chunked = [frame for batch in detector.stream(np.split(samples, sorted(cuts))) for frame in batch]
     assert [tag for tag, _ in chunked] == [tag for tag, _ in whole]
     for (tag, frame), (_, again) in zip(whole, chunked, strict=True):
-        assert np.isfinite([*tag.values(), *frame]).all() and np.array_equal(frame, again)
+        numbers = [value for value in (tag | (tag["cues"] or {})).values() if isinstance(value, float)]
+        assert np.isfinite([*numbers, *frame]).all() and np.array_equal(frame, again)
         assert 0 <= tag["start"] < tag["start"] + tag["duration"] <= LENGTH / 1e6 + 1e-9
     assert sorted(tag["signal_id"] for tag, _ in whole if tag["last"]) == sorted({tag["signal_id"] for tag, _ in whole})
 
