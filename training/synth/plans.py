@@ -1,12 +1,11 @@
 """Random band plans: who sends what, where and when. Times are in samples, frequencies in cycles a sample."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from ...results import CARRIER, NOISE, UNKNOWN
-from . import analogue, angle, keyed
+from . import analogue, keyed
 from .air import Emission
 from .draws import Rng, chance, log_uniform, pick, tone, wander
 from .modulations import MODULATIONS
@@ -17,7 +16,6 @@ PACKETS = {"2FSK": 5, "MSK": 3, "OOK": 3, "4FSK": 1, "QPSK": 1, "BPSK": 1, "PI4D
 WIDEBAND = {"OFDM": 5, "QPSK": 1.5, "BPSK": 1, "MSK": 1, "FM": 1, "64QAM": 0.5, "8VSB": 0.5}
 NARROWBAND = {"MFSK": 4, "OOK": 3, "BPSK": 1.5, "2FSK": 1.5, "4FSK": 1, CARRIER: 0.7}
 IDLING = {"2FSK": 3, "MSK": 2, "4FSK": 1.5, "BPSK": 2, "QPSK": 1.5}
-TONES = {"2FSK": 2, "4FSK": 4, "MFSK": 8}
 SHORTEST_BURST = 40  # duration × bandwidth
 MOST_CHANNELS = 420  # in a dense crowd
 
@@ -111,18 +109,12 @@ def looped(rng: Rng, cycles: float) -> Waveform:
     return Waveform(samples, waveform.bandwidth)
 
 
-def far_tones(rng: Rng, cycles: float, order: int) -> Waveform:
-    """FSK whose tones are so far apart that each looks like a keyed signal of its own."""
-    return angle.fsk(rng, cycles, order, log_uniform(rng, 2, 80 / order), angle.KEYED_SHAPES)
-
-
 def combs(rng: Rng, length: int) -> list[Emission]:
     """Among other signals, some whose spectra are lines."""
     emissions = pick(rng, {lone: 1, scattered: 2})(rng, length)
     for emission in emissions[:3]:
         if emission.bandwidth < 0.4:
             choices = {(UNKNOWN, looped): 3, ("FM", analogue.fm_tones): 2, ("PM", None): 1.5}
-            choices |= {(label, partial(far_tones, order=order)): 1.2 for label, order in TONES.items()}
             emission.label, emission.modulator = pick(rng, choices)
     return emissions
 
@@ -260,7 +252,7 @@ PLANS: dict[Plan | None, float] = {
     hopping: 1.2,
     narrow_crowd: 2,
     underlay: 2.8,
-    combs: 2.8,
+    combs: 1.8,
     transponders: 0.45,
     drifter: 0.6,
     beacon: 0.8,

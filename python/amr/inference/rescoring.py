@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Mapping
 from functools import cache
 
-import numpy as np
 import torch
 
 from ..detect.cues import CUES
@@ -18,8 +17,8 @@ from ..results import NOISE, UNKNOWN, Verdict
 from .families import FAMILIES, family_chances
 
 FAMILY_NAMES = sorted({*FAMILIES.values(), "OOK"})
-# What reporting is worth for each of the OUTCOMES. A signal that is there is worth a little even under a wrong name.
-WORTH = np.array([-1, 0.1, 1])
+# A result is reported if it is probably right, or if a signal is surely there, whatever its name.
+PROBABLY_RIGHT, SURELY_THERE = 0.5, 0.9
 
 Rescore = Callable[[FrameTag, Verdict, Mapping[str, float]], tuple[Verdict, bool]]
 _network = cache(read_rescorer)
@@ -51,5 +50,6 @@ def rescored(tag: FrameTag, verdict: Verdict, chances: Mapping[str, float]) -> t
     if not tag.get("cues"):
         return verdict, True
     with torch.inference_mode():
-        outcomes = _network()(torch.tensor(inputs(tag, verdict, chances))).softmax(dim=0).numpy()
-    return {**verdict, "confidence": min(verdict["confidence"], float(outcomes[-1]))}, bool(outcomes @ WORTH > 0)
+        no_signal, _, right = _network()(torch.tensor(inputs(tag, verdict, chances))).softmax(dim=0).tolist()
+    is_reported = right > PROBABLY_RIGHT or 1 - no_signal > SURELY_THERE
+    return {**verdict, "confidence": min(verdict["confidence"], right)}, is_reported
