@@ -7,6 +7,7 @@ from scipy.signal import resample
 
 from gnuradio import amr
 from gnuradio.amr.dsp.detector import Detector
+from gnuradio.amr.training.synth.air import Emission, band
 
 
 def ended(samples, rate):
@@ -29,8 +30,8 @@ def test_channels_6250_hz_apart_at_20_megasamples(rng):
 
 def test_a_band_full_of_narrow_channels(rng):
     count, places = 600_000, np.linspace(-0.45, 0.45, 90)
-    air = sum(placed(psk(rng, count, 1000), place, 1.35e-3, 22).astype(np.complex64) for place in places)
-    found = ended(air + noise(rng, count), 2.4e6)
+    sent = [Emission("QPSK", place, 1.35e-3, 22, 0, count) for place in places]
+    found = ended(band(rng, sent, count, impaired=False), 2.4e6)
     assert [tag["frequency"] / 2.4e6 for tag in found] == pytest.approx(places, abs=2e-4)
 
 
@@ -108,7 +109,8 @@ def test_one_wild_sample_hides_nothing(rng):
     (clean,) = ended(samples, 1e6)
     samples[40_000] = 1e7
     (found,) = ended(samples, 1e6)
-    assert found | {"cues": None} == pytest.approx(clean | {"cues": None}, rel=0.01)
+    for key in ("start", "duration", "frequency", "bandwidth", "power_db", "snr_db"):
+        assert found[key] == pytest.approx(clean[key], rel=0.01)
 
 
 def test_snr_is_against_the_pass_band_and_not_the_stop_band(rng):

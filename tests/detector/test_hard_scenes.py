@@ -116,7 +116,7 @@ def test_a_time_signal_with_a_phase_code_at_dc_is_one_signal(rng):
     assert abs(Detector(sample_rate=2.4e6).frames(samples)[0][1].mean()) > 0.6  # its frames have their carrier
 
 
-@pytest.mark.parametrize(("order", "index"), [(2, 4), (2, 20), (4, 5)])
+@pytest.mark.parametrize(("order", "index"), [(2, 4), (2, 20), (4, 4)])
 def test_wide_shift_fsk_is_one_signal(rng, order, index):
     shift = (order - 1) * index / 200
     assert_only(

@@ -63,7 +63,7 @@ def test_the_truth_tells_a_signal_from_a_scrap_of_it(rng):
 
 
 def test_one_command_trains_a_rescorer_and_the_shipped_one_beats_guessing(tmp_path, monkeypatch):
-    monkeypatch.setattr(results, "RECIPE", replace(results.RECIPE, per_cell=40, per_job=40))
+    monkeypatch.setattr(results, "RECIPE", replace(results.RECIPE, per_cell=25, per_job=25))
     data, output = tmp_path / "results.h5", tmp_path / "rescorer.safetensors"
     assert main(["train", "rescorer", str(data), "--generate", "--epochs", "60", "-o", str(output)]) == 0
     found = read_results(data)

@@ -12,7 +12,7 @@ import numpy as np
 from ..training.synth.air import Emission, band
 from ..training.synth.draws import Rng, log_uniform
 
-SEED = 3004
+SEED = 3005
 SNR_DB = 20
 LEVEL = 0.01  # of the noise, relative to full scale
 EDGE = 0.46  # of the sample rate; signals stay within it

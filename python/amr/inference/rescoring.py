@@ -19,6 +19,7 @@ from .families import FAMILIES, family_chances
 FAMILY_NAMES = sorted({*FAMILIES.values(), "OOK"})
 # A result is reported if it is probably right, or if a signal is surely there, whatever its name.
 PROBABLY_RIGHT, SURELY_THERE = 0.5, 0.9
+PLAIN_DB, PLAIN_CYCLES = 10.0, 1000  # SNR, and duration × bandwidth
 
 Rescore = Callable[[FrameTag, Verdict, Mapping[str, float]], tuple[Verdict, bool]]
 _network = cache(read_rescorer)
@@ -45,11 +46,20 @@ def inputs(tag: FrameTag, verdict: Verdict, chances: Mapping[str, float]) -> lis
     ]
 
 
+def _is_plain(tag: FrameTag) -> bool:
+    """Strong, long, alone and believed by the scene network, so that it gets a result however hard it is to name."""
+    assert tag["cues"]
+    is_alone = tag["cues"]["score"] > 0 and not tag["cues"]["crowd"]
+    return is_alone and tag["snr_db"] >= PLAIN_DB and tag["duration"] * tag["bandwidth"] >= PLAIN_CYCLES
+
+
 def rescored(tag: FrameTag, verdict: Verdict, chances: Mapping[str, float]) -> tuple[Verdict, bool]:
     """The verdict, no more confident than is justified, and whether to report it. `chances` are of each label."""
     if not tag.get("cues"):
         return verdict, True
     with torch.inference_mode():
         no_signal, _, right = _network()(torch.tensor(inputs(tag, verdict, chances))).softmax(dim=0).tolist()
-    is_reported = right > PROBABLY_RIGHT or 1 - no_signal > SURELY_THERE
+    # Noise is far more often the receiver's own than a jammer's, whatever the generator's mix.
+    is_noise = max(chances, key=chances.__getitem__) == NOISE
+    is_reported = 1 - no_signal > SURELY_THERE or (not is_noise and (right > PROBABLY_RIGHT or _is_plain(tag)))
     return {**verdict, "confidence": min(verdict["confidence"], right)}, is_reported

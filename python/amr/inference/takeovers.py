@@ -11,7 +11,8 @@ from ..results import CARRIER, NOISE, UNKNOWN
 from .pooling import Evidence
 
 SETTLED_FRAMES = 3  # that agree on a label, before others can contradict it
-CERTAIN, RULED_OUT = np.log(0.85), np.log(0.004)  # of a label's probability in one frame
+CERTAIN, RULED_OUT = np.log(0.85), np.log(0.01)  # of a label's probability in one frame
+AGREEING = 0.8  # of all frames so far; the one that holds the change may already name its successor
 CUTS_TO_TAKE_OVER = 2  # frames from as many separate moments
 
 
@@ -76,9 +77,9 @@ class Takeovers:
         return label if frame.evidence.log_probabilities[0, label] > CERTAIN and not self._says_nothing[label] else None
 
     def _rival(self, frequency: _Frequency, frame: WeighedFrame) -> int | None:
-        """The label that `frame` is certain of, if it also rules out one that all earlier frames agree on."""
+        """The label that `frame` is certain of, if it also rules out one that the earlier frames agree on."""
         votes, label = frequency.votes, int(frequency.votes.argmax())
-        if frame.evidence is None or votes[label] < max(SETTLED_FRAMES, 0.9 * votes.sum()):
+        if frame.evidence is None or votes[label] < max(SETTLED_FRAMES, AGREEING * votes.sum()):
             return None
         return self._certain_of(frame) if frame.evidence.log_probabilities[0, label] < RULED_OUT else None
 
