@@ -79,4 +79,5 @@ def read_network(path: Path = SHIPPED) -> tuple[SceneNetwork, str]:
     network, (weights, details) = SceneNetwork(), NETWORK_FILE.read(path)
     with NETWORK_FILE.understanding(path):
         network.load_state_dict(weights)
-        return network.eval().to(memory_format=torch.channels_last), details["command"]
+        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return network.eval(), details["command"]

@@ -110,7 +110,9 @@ class Stream:
         seen = {tile: found for tile in tiles if (found := features(tile.spectrogram, self._history))}
         for tile in (tile for tile in tiles if tile not in seen):
             tile.schedule(None, has_news=False)
-        each = self._network(np.array([values for values, _ in seen.values()]))[0] if seen else []
+        if not seen:
+            return
+        (each,) = self._network(np.array([values for values, _ in seen.values()]))
         for (tile, (_, mean)), outputs in zip(seen.items(), each, strict=True):
             self._take_in(Look(tile, find_bands(outputs, tile.place), noise_floor(outputs, mean)), has_ended)
 
