@@ -44,7 +44,7 @@ def _may_be_carrier(guest: Band, host: Band) -> bool:
     return guest.is_narrow and abs(guest.centre - host.centre) < 0.05 * host.width + guest.width / 2
 
 
-def _with_carrier(channel: Channel, offset: complex) -> np.ndarray:
+def with_carrier(channel: Channel, offset: complex) -> np.ndarray:
     dc = np.exp(-2j * np.pi * (channel.centre * channel.step * np.arange(len(channel.samples)) + channel.phase))
     return channel.samples + (offset * dc).astype(np.complex64) * _is_carrier_of(offset, channel.samples / dc)
 
@@ -99,7 +99,7 @@ class Baseband:
         if len(channel.samples) < FEWEST_SAMPLES or high <= low:
             return None
         if low < 0 < high and history.stft.offset:
-            channel.samples = _with_carrier(channel, history.stft.offset)
+            channel.samples = with_carrier(channel, history.stft.offset)
         is_notched = sum(guest.width for guest in track.guests) < MOST_NOTCHED * track.band.width
         # A line in the very middle is far likelier its own carrier than another signal.
         notches = [guest for guest in track.guests if is_notched and not _may_be_carrier(guest, track.band)]

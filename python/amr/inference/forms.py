@@ -31,6 +31,7 @@ CARRIER_TOLERANCE, CENTRE_TOLERANCE = 0.0025, 0.1  # of the bandwidth: for a car
 SILENT_CARRIER = 0.003
 MOST_FRAMES = 8  # that `field` is given
 SPREAD_SAMPLES = 4096
+FLOOR_SAMPLES = 4096  # in fewer, the scene network may put the noise floor far too high
 MAIN_SHARE = 0.7  # of the power above the noise
 CLEAR_SNR = 10.0  # below it, only a symbol clock shows that the samples are one signal
 SURE = 0.9
@@ -64,10 +65,10 @@ class Occupant(NamedTuple):
         """As `of`, unless that signal is only a part of what is there, such as one tone of several."""
         strongest, (whole,) = cls.of(samples, detector), estimate_spectrum(samples[None])
         power, width = 10 ** (whole.power_db / 10), float(whole.bandwidth)
+        noise = power / width / 10 ** (whole.snr_db / 10)
         if MAIN_SHARE * power < strongest.power and strongest.band.width < 1:
-            return strongest
-        band = Band(float(whole.carrier) - width / 2, float(whole.carrier) + width / 2)
-        return cls(band, power / width / 10 ** (whole.snr_db / 10), power)
+            return strongest._replace(noise=min(noise, strongest.noise)) if len(samples) < FLOOR_SAMPLES else strongest
+        return cls(Band(float(whole.carrier) - width / 2, float(whole.carrier) + width / 2), noise, power)
 
     def frames(self, samples: np.ndarray, length: int, most: int) -> tuple[list[np.ndarray], float]:
         """The last of `samples`, framed as the detector would frame them; and the frames' sample rate."""

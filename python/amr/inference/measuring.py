@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..detect.baseband import _with_carrier
+from ..detect.baseband import with_carrier
 from ..detect.framer import Framer
 from ..detect.history import History
 from ..detect.settings import FrameTag, Settings, TaggedFrame
@@ -52,7 +52,7 @@ class _MeasuringFramer(Framer):
             low, high = max(-0.5, (offset - width / 2) / rate), min(0.5, (offset + width / 2) / rate)
             channel = history.channel(low, high, (start - origin) * rate, (end - origin) * rate)
             has_dc = abs(offset) < reach and history.stft.offset and len(channel.samples)
-            samples = _with_carrier(channel, history.stft.offset) if has_dc else channel.samples
+            samples = with_carrier(channel, history.stft.offset) if has_dc else channel.samples
             place = channel.centre * rate - offset, origin + channel.start / rate
             return Excerpt(
                 samples * gain, rate / channel.step, tag["bandwidth"], 10 ** (tag["snr_db"] / 10), *place, room
