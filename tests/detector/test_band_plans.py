@@ -6,6 +6,7 @@ from radio import am, fsk, noise, ook, placed, psk, tone
 from scipy.signal import resample
 
 from gnuradio import amr
+from gnuradio.amr.detect import stream
 from gnuradio.amr.dsp.detector import Detector
 from gnuradio.amr.training.synth.air import Emission, band
 
@@ -135,3 +136,14 @@ def test_a_click_does_not_hide_a_steady_signal(rng):
     samples[20_000:20_040] += 60 * noise(rng, 40)
     (tag,) = ended(samples, 250e3)
     assert tag["frequency"] == pytest.approx(-75e3, abs=2e3) and tag["duration"] > 0.9 * count / 250e3
+
+
+def test_clicks_stop_calling_for_looks_but_hide_no_burst(rng, monkeypatch):
+    looks, features = [], stream.features
+    monkeypatch.setattr(stream, "features", lambda *seen: looks.append(1) or features(*seen))
+    count = 3_000_000
+    samples = noise(rng, count) + placed(psk(rng, 20_000, 20), 0.2, 0.0675, 8, 2_600_000, count)
+    for start in range(0, count, 40_000):
+        samples[start : start + 30] += 25 * noise(rng, 30)
+    (tag,) = (tag for tag in ended(samples, 1e6) if tag["bandwidth"] < 2e5)
+    assert tag["start"] == pytest.approx(2.6, abs=0.005) and len(looks) < 15  # of 46 steps

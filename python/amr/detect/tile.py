@@ -18,6 +18,11 @@ UNDECIDED_FRAMES = 64  # the most until the next look, while a signal is undecid
 OWN_REACH = 0.31  # of a zoomed tile's span, from its centre; tiles are half a span apart
 CHANGE_EVIDENCE = 18.0  # nats, for the CFAR test to call for a look
 REFERENCE_STEPS = 5
+# A clutter map. After so many early looks that found nothing, as at a known signal's key clicks, the test overlooks
+# cells up to a margin above their column's peak. That peak must be CLUTTER_PEAK deviations above the noise, and such a
+# cell counts for at most CLIPPED_CLUTTER times the reference.
+CLUTTERED_LOOKS, CLUTTER_MARGIN, CLUTTER_DECAY = 2, 3.0, 0.8
+CLUTTER_PEAK, CLIPPED_CLUTTER = 12.0, 1.5
 TESTED_GROUP = 64  # columns; the test leaves out the groups at either end in which nothing is wanted
 
 
@@ -27,6 +32,7 @@ class Tile:
         # For each column, until when the level above saw something narrow there.
         self.wanted = np.full(COLUMNS, -np.inf if place.level else np.inf)
         self.delegated: list[Band] = []  # narrow bands whose signals a finer level follows
+        self._clutter, self._false_alarms = np.zeros(COLUMNS, np.float32), 0  # each column's peak; looks in a row
         self.next_look = 0.0
         self.is_undecided, self._has_news = False, True
         self._means: deque[tuple[np.ndarray, int]] = deque(maxlen=REFERENCE_STEPS)
@@ -83,6 +89,11 @@ class Tile:
         for band in [*known, *(band for band in self.delegated if any(map(band.overlap, known)))]:
             columns = self.columns(band, 0.2)
             reference[max(0, columns.start - 1) : columns.stop + bool(columns.stop)] = np.inf
+        if self._false_alarms >= CLUTTERED_LOOKS:  # a flash like those is cut down, but a lasting rise still shows
+            is_clutter = (self._clutter > (1 + CLUTTER_PEAK / self.place.pool**0.5) * reference) & (
+                frames < CLUTTER_MARGIN * self._clutter
+            )
+            frames = np.where(is_clutter, np.minimum(frames, CLIPPED_CLUTTER * reference), frames)
         if not len(groups := np.flatnonzero(np.isfinite(reference)) // TESTED_GROUP):
             return False
         tested = slice(groups[0] * TESTED_GROUP, (groups[-1] + 1) * TESTED_GROUP)
@@ -96,6 +107,10 @@ class Tile:
 
         Where all that the network saw `is_plain`, news needs no early second look.
         """
+        is_early = self.now < self.next_look - self.step
+        self._false_alarms = 0 if has_news or due is not None else self._false_alarms + is_early
+        if self._false_alarms:
+            self._clutter = np.maximum(self._clutter * CLUTTER_DECAY, self.spectrogram.power().max(axis=0))
         longer = min(4 * max(self._rest * (not has_news), self._shortest_rest), self._longest_rest)
         self._rest = self._shortest_rest if (has_news or not self._rest) and not is_plain else longer
         self._looked, self.is_undecided, self._has_news = self.now, due is not None, has_news

@@ -16,6 +16,7 @@ from ..detect.track import Track
 from ..dsp.detector import Detector
 from ..dsp.excerpt import Excerpt, Probe
 from ..errors import AmrError
+from ..models.runner import one_blas_thread
 from ..systems.catalogue import catalogue
 from ..systems.system import System
 from .examiner import Examiner
@@ -34,7 +35,10 @@ class _MeasuringFramer(Framer):
             examiner = self._examiners.setdefault(track, Examiner(tag["start"], self._systems))
             probe = self._probe(track, tag)
             if probe.start < probe.end and examiner.is_due(probe.end, has_ended):
-                with np.errstate(all="ignore"):  # silence gives zeros over zeros, and then no finding
+                with (
+                    one_blas_thread(),
+                    np.errstate(all="ignore"),
+                ):  # silence gives 0 ÷ 0, and then no finding
                     examiner.look(probe)
             frames = [(cast(FrameTag, {**tag, "findings": examiner.findings()}), samples) for tag, samples in frames]
         if has_ended:

@@ -42,6 +42,11 @@ def one_thread() -> AbstractContextManager[object]:
     return _thread_pools().limit(limits=1, user_api="openmp")
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """The same for NumPy's matrix products."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 def run_compiled(
     method: Callable[..., Any], inputs: Sequence[np.ndarray | Tensor], batch: int, device: torch.device
 ) -> list[np.ndarray]:
