@@ -138,12 +138,12 @@ def test_a_click_does_not_hide_a_steady_signal(rng):
     assert tag["frequency"] == pytest.approx(-75e3, abs=2e3) and tag["duration"] > 0.9 * count / 250e3
 
 
-def test_clicks_stop_calling_for_looks_but_hide_no_burst(rng, monkeypatch):
+def test_key_clicks_stop_calling_for_looks_but_hide_no_burst(rng, monkeypatch):
     looks, features = [], stream.features
     monkeypatch.setattr(stream, "features", lambda *seen: looks.append(1) or features(*seen))
     count = 3_000_000
-    samples = noise(rng, count) + placed(psk(rng, 20_000, 20), 0.2, 0.0675, 8, 2_600_000, count)
-    for start in range(0, count, 40_000):
-        samples[start : start + 30] += 25 * noise(rng, 30)
-    (tag,) = (tag for tag in ended(samples, 1e6) if tag["bandwidth"] < 2e5)
-    assert tag["start"] == pytest.approx(2.6, abs=0.005) and len(looks) < 15  # of 46 steps
+    is_on = np.arange(count) % 30_000 < 25_000
+    samples = noise(rng, count) + placed(psk(rng, count, 20) * is_on, 0.1, 0.0675, 40)
+    samples += placed(psk(rng, 20_000, 50), 0.22, 0.027, 15, 2_600_000, count)
+    _, burst = ended(samples, 1e6)
+    assert burst["start"] == pytest.approx(2.6, abs=0.005) and len(looks) < 20  # of 46 steps

@@ -18,11 +18,10 @@ UNDECIDED_FRAMES = 64  # the most until the next look, while a signal is undecid
 OWN_REACH = 0.31  # of a zoomed tile's span, from its centre; tiles are half a span apart
 CHANGE_EVIDENCE = 18.0  # nats, for the CFAR test to call for a look
 REFERENCE_STEPS = 5
-# A clutter map. After so many early looks that found nothing, as at a known signal's key clicks, the test overlooks
-# cells up to a margin above their column's peak. That peak must be CLUTTER_PEAK deviations above the noise, and such a
-# cell counts for at most CLIPPED_CLUTTER times the reference.
-CLUTTERED_LOOKS, CLUTTER_MARGIN, CLUTTER_DECAY = 2, 3.0, 0.8
-CLUTTER_PEAK, CLIPPED_CLUTTER = 12.0, 1.5
+# A clutter map: the peak of each column at looks that came early and found nothing, as at a signal's key clicks.
+CLUTTERED_LOOKS, CLUTTER_DECAY = 2, 0.8  # such looks in a row before the map is used; and what each leaves of it
+CLUTTER_PEAK = 12.0  # deviations of the noise, for a column to be cluttered
+FLASH_RISE, FLASH_MARGIN, MOST_FLASHES = 1.8, 3.0, 0.25  # over the reference; over the peak; of a step's frames
 TESTED_GROUP = 64  # columns; the test leaves out the groups at either end in which nothing is wanted
 
 
@@ -89,11 +88,8 @@ class Tile:
         for band in [*known, *(band for band in self.delegated if any(map(band.overlap, known)))]:
             columns = self.columns(band, 0.2)
             reference[max(0, columns.start - 1) : columns.stop + bool(columns.stop)] = np.inf
-        if self._false_alarms >= CLUTTERED_LOOKS:  # a flash like those is cut down, but a lasting rise still shows
-            is_clutter = (self._clutter > (1 + CLUTTER_PEAK / self.place.pool**0.5) * reference) & (
-                frames < CLUTTER_MARGIN * self._clutter
-            )
-            frames = np.where(is_clutter, np.minimum(frames, CLIPPED_CLUTTER * reference), frames)
+        if self._false_alarms >= CLUTTERED_LOOKS:
+            frames = self._without_flashes(frames, reference)
         if not len(groups := np.flatnonzero(np.isfinite(reference)) // TESTED_GROUP):
             return False
         tested = slice(groups[0] * TESTED_GROUP, (groups[-1] + 1) * TESTED_GROUP)
@@ -101,6 +97,18 @@ class Tile:
         return (
             amr_python.strongest_rise(frames[:, tested], reference[tested], looks, reference_frames) > CHANGE_EVIDENCE
         )
+
+    def _without_flashes(self, frames: np.ndarray, reference: np.ndarray) -> np.ndarray:
+        """A flash lifts most of the cluttered columns at once, and none of them far above its peak."""
+        if not (cluttered := self._clutter > (1 + CLUTTER_PEAK / self.place.pool**0.5) * reference).any():
+            return frames
+        cells = frames[:, cluttered]
+        is_flash = (cells > FLASH_RISE * reference[cluttered]).mean(axis=1) > 0.5
+        is_flash &= (cells < FLASH_MARGIN * self._clutter[cluttered]).all(axis=1)
+        frames = frames[~is_flash] if is_flash.mean() < MOST_FLASHES else frames
+        # A fainter one reaches only a few. Cut down, it passes, while a rise that lasts still shows.
+        is_clutter = cluttered & (frames < FLASH_MARGIN * self._clutter)
+        return np.where(is_clutter, np.minimum(frames, FLASH_RISE * reference), frames)
 
     def schedule(self, due: float | None, has_news: bool, is_plain: bool = False) -> None:
         """After a look. An undecided signal is `due` another; while there is no news, looks come ever more seldom.
