@@ -140,10 +140,10 @@ def test_a_click_does_not_hide_a_steady_signal(rng):
 
 def test_key_clicks_stop_calling_for_looks_but_hide_no_burst(rng, monkeypatch):
     looks, features = [], stream.features
-    monkeypatch.setattr(stream, "features", lambda *seen: looks.append(1) or features(*seen))
-    count = 3_000_000
+    monkeypatch.setattr(stream, "features", lambda *seen: looks.append(seen[0].geometry.level) or features(*seen))
+    count = 3_400_000
     is_on = np.arange(count) % 30_000 < 25_000
     samples = noise(rng, count) + placed(psk(rng, count, 20) * is_on, 0.1, 0.0675, 40)
     samples += placed(psk(rng, 20_000, 50), 0.22, 0.027, 15, 2_600_000, count)
-    _, burst = ended(samples, 1e6)
-    assert burst["start"] == pytest.approx(2.6, abs=0.005) and len(looks) < 20  # of 46 steps
+    _, burst = ended(samples, 4e6)
+    assert burst["start"] == pytest.approx(0.65, abs=0.002) and looks.count(0) < 9  # of 13 steps

@@ -20,6 +20,7 @@ CHANGE_EVIDENCE = 18.0  # nats, for the CFAR test to call for a look
 REFERENCE_STEPS = 5
 # A clutter map: the peak of each column at looks that came early and found nothing, as at a signal's key clicks.
 CLUTTERED_LOOKS, CLUTTER_DECAY = 2, 0.8  # such looks in a row before the map is used; and what each leaves of it
+CLUTTER_POOL = 8  # bins in a column; with fewer, the map hides weak speech, and looks are rare enough without it
 CLUTTER_PEAK = 12.0  # deviations of the noise, for a column to be cluttered
 FLASH_RISE, FLASH_MARGIN, MOST_FLASHES = 1.8, 3.0, 0.25  # over the reference; over the peak; of a step's frames
 TESTED_GROUP = 64  # columns; the test leaves out the groups at either end in which nothing is wanted
@@ -117,6 +118,7 @@ class Tile:
         """
         is_early = self.now < self.next_look - self.step
         self._false_alarms = 0 if has_news or due is not None else self._false_alarms + is_early
+        self._false_alarms *= self.place.pool >= CLUTTER_POOL
         if self._false_alarms:
             self._clutter = np.maximum(self._clutter * CLUTTER_DECAY, self.spectrogram.power().max(axis=0))
         longer = min(4 * max(self._rest * (not has_news), self._shortest_rest), self._longest_rest)
