@@ -150,7 +150,7 @@ def test_a_stuck_program_holds_nothing_up_and_is_killed(tmp_path, monkeypatch):
 def test_a_failing_program_is_reported_once_and_counted():
     said = []
     with closing(
-        Program([sys.executable, "-Sc", "print('x' * 200_000); raise SystemExit('no route')"], said.append)
+        Program([sys.executable, "-Suc", "print('x' * 200_000); raise SystemExit('no route')"], said.append)
     ) as failing:
         for _ in range(3):
             failing.run(SIGNAL)

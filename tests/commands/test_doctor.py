@@ -39,5 +39,5 @@ def test_a_broken_package_is_named_with_its_fix(capsys, monkeypatch, tmp_path, m
 
 def test_it_knows_what_the_project_requires():
     listed = re.search(r"^dependencies = \[(.*?)\]", (ROOT / "pyproject.toml").read_text(), re.DOTALL | re.MULTILINE)[1]
-    assert set(re.findall(r'"([\w.]+)', listed)) == {*doctor.REQUIRED.values(), "numpy", "torch"}
+    assert set(re.findall(r'"([\w.]+)', listed)) == {*doctor.REQUIRED.values(), "numpy", "torch", "tomli"}
     assert doctor.TORCH in listed
